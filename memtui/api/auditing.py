@@ -1,0 +1,74 @@
+"""Verdicts, the queue and the error rate."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from memtui.api.base import Base, Ref
+from memtui.audit import cohort
+from memtui.audit.queue import Item, Queue, build_queue, make_item, start_records, still_believed
+from memtui.audit.rate import Report, build_report
+from memtui.audit.secrets import mask
+from memtui.audit.verdicts import JUDGEMENTS, Judgement, Verdict, verdict_record
+from memtui.errors import MemtuiError
+from memtui.history.days import When, require_day
+from memtui.notes.entry import Entry
+
+
+class Auditing(Base):
+    def verdict(self, ref: Ref) -> Verdict | None:
+        return self._view().verdict(self.entry(ref))
+
+    def flag(
+        self,
+        refs: Ref | Item | Sequence[Ref | Item],
+        verdict: Judgement | Literal["clear"],
+        note: str = "",
+    ) -> None:
+        """Judge entries or queue items, or take their verdicts back. No memory file changes."""
+        if verdict not in (*JUDGEMENTS, "clear"):
+            raise MemtuiError(f"{verdict!r} is no verdict", "Use ok, wrong, stale, noise or clear.")
+        memory = self if self._is_pinned else self.pinned()
+        view, records = memory._view(), []
+        for ref in [refs] if isinstance(refs, str | Entry | Item) else refs:
+            version = view.history.version(
+                memory.entry(ref.entry if isinstance(ref, Item) else ref)
+            )
+            if isinstance(ref, Item) and ref.kind == "removed":
+                version = view.history.removal_of(version) or version
+            records.append(verdict_record(view.history, version, verdict, mask(note)))
+        if records:
+            self._log.append([*start_records(view), *records], f"{verdict}: {len(records)}")
+
+    def queue(self, backlog_batches: int = 0) -> Queue:
+        """What is new since the last audit, with that many batches of older entries."""
+        return build_queue(self._view(), backlog_batches)
+
+    def to_fix(self) -> list[Item]:
+        """The entries judged wrong, stale or noise that the agent still reads, unmarked."""
+        return still_believed(self._view())
+
+    def window(
+        self,
+        since: When | None = None,
+        until: When | None = None,
+        *,
+        first_week: bool = False,
+        skip_import: bool = False,
+    ) -> cohort.Window:
+        """Days for `sample` and `report`. `skip_import` leaves out a bulk first commit."""
+        if first_week and (since or until):
+            raise MemtuiError("Give the first week or a span of days, not both")
+        if first_week:
+            return cohort.first_week(self._view().history, skip_import)
+        start, end = (require_day(when) if when else None for when in (since, until))
+        return cohort.Window(start, end, skip_import)
+
+    def sample(self, window: cohort.Window, limit: int | None = None) -> list[Item]:
+        """The entries first written in `window`, shuffled. Judge from the top for a fair rate."""
+        view = self._view()
+        shown = dict.fromkeys(member.shown for member in cohort.cohort(view, window))
+        return [make_item(view, version) for version in list(shown)[:limit]]
+
+    def report(self, window: cohort.Window | None = None) -> Report:
+        """The error rate of the entries first written in `window`, or ever."""
+        return build_report(self._view(), window or cohort.Window())

@@ -1,0 +1,96 @@
+"""Opening a memory, and finding an entry in it."""
+
+import copy
+import posixpath
+import re
+from pathlib import Path
+from typing import Self
+
+from memtui.audit.log import AuditLog
+from memtui.audit.view import View
+from memtui.errors import NotFoundError
+from memtui.history.locate import open_store
+from memtui.history.tracer import Tracer
+from memtui.notes.entry import Entry
+
+# An entry, its id, or `path:line`.
+Ref = Entry | str
+_REF_HINT = "Give path:line, or an id from `memtui ls`."
+
+
+class Base:
+    def __init__(self, path: str | Path | None = None) -> None:
+        """Open the memory at `path`: a repository, a folder in one, or a plain folder."""
+        self._store = open_store(path)
+        self._tracer = Tracer(self._store)
+        self._log = AuditLog(self._store.repository)
+        self._latest: View | None = None
+        self._is_pinned = False
+
+    @property
+    def root(self) -> Path:
+        return self._store.root
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the git process that reads history. The memory can still be used afterwards."""
+        self._store.repository.close()
+
+    def pinned(self) -> Self:
+        """This memory as it is now. Reads stay consistent and quick; writes still see the disk.
+
+        Returns `self` if that is already pinned to the present state.
+        """
+        view = self._fresh_view()
+        if self._is_pinned and view is self._latest:
+            return self
+        pinned = copy.copy(self)
+        pinned._latest, pinned._is_pinned = view, True
+        return pinned
+
+    def _view(self) -> View:
+        if not (self._is_pinned and self._latest):
+            self._latest = self._fresh_view()
+        return self._latest
+
+    def _fresh_view(self) -> View:
+        latest = self._latest
+        view = View(self._store, self._tracer, self._log, latest)
+        return latest if latest and view.same_as(latest) else view
+
+    def entry(self, ref: Ref) -> Entry:
+        """The entry that `ref` names. An id may be shortened, and may name a removed entry."""
+        if isinstance(ref, Entry):
+            return ref
+        view = self._view()
+        if place := re.fullmatch(r"(.+):(\d{1,9})", ref, re.S):
+            return self._entry_at(view, place[1], int(place[2]))
+        if re.fullmatch(r"[0-9a-f]{4,}", ref):
+            found = [e for name, e in view.snapshot.by_id.items() if name.startswith(ref)] or [
+                event.entry for name, event in view.history.removed.items() if name.startswith(ref)
+            ]
+            if len(found) == 1:
+                return found[0]
+            if found:
+                raise NotFoundError(f"{len(found)} entries have an id that starts with {ref}")
+        raise NotFoundError(f"No entry is called {ref!r}", _REF_HINT)
+
+    def _entry_at(self, view: View, name: str, line: int) -> Entry:
+        path, paths = posixpath.normpath(name), view.snapshot.paths
+        if path not in paths:
+            # People also paste paths from the repository's top, or from the disk's.
+            path = path.removeprefix(f"{self.root}/").removeprefix(self._store.repository.prefix)
+        if path not in paths:
+            raise NotFoundError(f"{name} is not a memory file", f"Paths start at {self.root}.")
+        document = view.snapshot.document(path)
+        if document.skipped:
+            raise NotFoundError(f"{path} was skipped: {document.skipped}")
+        for entry in document.entries:
+            if entry.line <= line <= entry.end_line:
+                return entry
+        raise NotFoundError(f"Line {line} of {path} is not part of an entry", _REF_HINT)

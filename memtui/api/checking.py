@@ -1,0 +1,7 @@
+"""Checks, their fixes, and trace."""
+
+from memtui.api.base import Base
+
+
+class Checking(Base):
+    pass

@@ -1,0 +1,7 @@
+"""Correcting, removing and marking entries."""
+
+from memtui.api.base import Base
+
+
+class Editing(Base):
+    pass

@@ -1,0 +1,96 @@
+"""The error rate of a cohort, with its interval, its basis and its breakdowns."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Literal
+
+from memtui.audit.cohort import Member, Window, cohort
+from memtui.audit.queue import Item, make_item
+from memtui.audit.view import View
+
+Basis = Literal["complete", "sample", "picked"]
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Rate:
+    total: int
+    ok: int
+    wrong: int
+    stale: int
+    noise: int
+
+    @property
+    def reviewed(self) -> int:
+        return self.ok + self.wrong + self.stale + self.noise
+
+    @property
+    def error_rate(self) -> float | None:
+        """(wrong + stale) / reviewed. Nothing reviewed means no rate."""
+        return (self.wrong + self.stale) / self.reviewed if self.reviewed else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Wilson's 95% interval."""
+        if (share := self.error_rate) is None:
+            return None
+        pull = _Z_95**2 / self.reviewed
+        centre = (share + pull / 2) / (1 + pull)
+        margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+        return 0 if share == 0 else centre - margin, 1 if share == 1 else centre + margin
+
+
+@dataclass(frozen=True)
+class Report:
+    window: Window
+    rate: Rate
+    # None while nothing is reviewed.
+    basis: Basis | None
+    by_writer: dict[str, Rate]
+    by_file: dict[str, Rate]
+    # Keyed by each week's Monday.
+    by_week: dict[str, Rate]
+    flagged: list[Item]
+
+
+def build_report(view: View, window: Window) -> Report:
+    history, versions, verdicts = view.history, view.history.versions, view.verdicts
+    members = cohort(view, window)
+
+    def rate(group: Iterable[Member]) -> Rate:
+        found = [verdicts.on(member.shown) for member in group]
+        counts = Counter(verdict.value for verdict in found if verdict)
+        return Rate(len(found), counts["ok"], counts["wrong"], counts["stale"], counts["noise"])
+
+    def breakdown(label: Callable[[Member], str]) -> dict[str, Rate]:
+        groups: dict[str, list[Member]] = {}
+        for member in members:
+            groups.setdefault(label(member), []).append(member)
+        return {name: rate(groups[name]) for name in sorted(groups)}
+
+    def week(member: Member) -> str:
+        day = date.fromtimestamp(history.commit(member.origin).time)
+        return (day - timedelta(days=day.weekday())).isoformat()
+
+    shown = dict.fromkeys(member.shown for member in members)
+    return Report(
+        window,
+        rate(members),
+        _basis([verdicts.on(version) is not None for version in shown]),
+        breakdown(lambda member: history.writer(history.commit(versions[member.shown].wording))),
+        breakdown(lambda member: versions[member.shown].path),
+        breakdown(week),
+        [make_item(view, n) for n in shown if (found := verdicts.on(n)) and found.value != "ok"],
+    )
+
+
+def _basis(judged: list[bool]) -> Basis | None:
+    """`judged` follows the shuffle, where only an unbroken start is a fair sample."""
+    if not any(judged):
+        return None
+    if all(judged):
+        return "complete"
+    return "sample" if all(judged[: sum(judged)]) else "picked"

@@ -1,0 +1,1 @@
+"""The command line: thin over `Memory`. Commands never prompt."""

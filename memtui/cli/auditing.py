@@ -1,0 +1,100 @@
+"""Commands for verdicts and the error rate."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from typing import Annotated, Literal
+
+import typer
+
+from memtui.audit.rate import Rate
+from memtui.audit.report import as_csv, as_markdown
+from memtui.cli import output
+from memtui.cli.options import (
+    CommitPending,
+    DryRun,
+    EntryRef,
+    Json,
+    Yes,
+    open_memory,
+    write_options,
+)
+from memtui.curate.action import Outcome
+
+commands = typer.Typer()
+
+
+class ReportFormat(StrEnum):
+    md = "md"
+    csv = "csv"
+
+
+@commands.command()
+def flag(
+    context: typer.Context,
+    ref: EntryRef,
+    verdict: Annotated[Literal["ok", "wrong", "stale", "noise", "clear"], typer.Argument()],
+    note: Annotated[str, typer.Option(help="Why.")] = "",
+    mark: Annotated[
+        bool, typer.Option("--mark", help="Also write the flag into the entry, for the agent.")
+    ] = False,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    commit_pending: CommitPending = False,
+    as_json: Json = False,
+) -> None:
+    """Judge an entry, or take a verdict back."""
+    memory = open_memory(context).pinned()
+    entry, outcome = memory.entry(ref), Outcome(None)
+    value = None if verdict == "clear" else verdict
+    if mark:
+        options = write_options(yes, dry_run, commit_pending)
+        outcome = memory.mark(entry, None if value == "ok" else value, **options)
+    if not dry_run:
+        memory.flag(entry, verdict, note)
+    if as_json:
+        output.print_json({"id": entry.id, "verdict": value, "commit": outcome.commit})
+        return
+    output.say(f"{'Would flag' if dry_run else 'Flagged'} {verdict}: {output.shown(entry)}")
+    if mark:
+        output.print_outcome(memory, outcome, as_json)
+    elif value not in (None, "ok"):
+        output.say("If it is still in memory, the agent reads it until you edit, rm or --mark it.")
+
+
+@commands.command()
+def report(
+    context: typer.Context,
+    first_week: Annotated[
+        bool, typer.Option("--first-week", help="The seven days from the first entry.")
+    ] = False,
+    since: Annotated[str | None, typer.Option(metavar="DAY", help="The first day.")] = None,
+    until: Annotated[str | None, typer.Option(metavar="DAY", help="The last day.")] = None,
+    skip_import: Annotated[
+        bool, typer.Option("--skip-import", help="Leave out a bulk first commit.")
+    ] = False,
+    style: Annotated[ReportFormat, typer.Option("--format")] = ReportFormat.md,
+    as_json: Json = False,
+) -> None:
+    """Report the error rate of the entries first written in a window, or ever."""
+    memory = open_memory(context).pinned()
+    window = memory.window(since, until, first_week=first_week, skip_import=skip_import)
+    result = memory.report(window)
+    if as_json:
+        days = {"since": window.since, "until": window.until}
+        groups = {
+            "by_writer": result.by_writer,
+            "by_file": result.by_file,
+            "by_week": result.by_week,
+        }
+        output.print_json(
+            {**_rate_json(result.rate), "basis": result.basis}
+            | {name: day and day.isoformat() for name, day in days.items()}
+            | {name: {k: _rate_json(r) for k, r in rates.items()} for name, rates in groups.items()}
+        )
+    else:
+        output.say((as_csv if style is ReportFormat.csv else as_markdown)(result).rstrip("\n"))
+
+
+def _rate_json(rate: Rate) -> output.Data:
+    derived = {"reviewed": rate.reviewed, "error_rate": rate.error_rate, "interval": rate.interval}
+    return asdict(rate) | derived

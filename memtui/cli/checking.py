@@ -1,0 +1,5 @@
+"""Commands: Checks, their fixes, and trace."""
+
+import typer
+
+commands = typer.Typer()

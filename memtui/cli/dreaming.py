@@ -1,0 +1,5 @@
+"""Commands: Dream passes and their proposals."""
+
+import typer
+
+commands = typer.Typer()

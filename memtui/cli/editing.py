@@ -1,0 +1,5 @@
+"""Commands: Correcting, removing and marking entries."""
+
+import typer
+
+commands = typer.Typer()

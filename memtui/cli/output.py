@@ -1,0 +1,94 @@
+"""Results as JSON, or as lines in which no text can steer the terminal."""
+
+import json
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from memtui.audit.secrets import mask
+from memtui.changes.diff import Change
+from memtui.curate.action import Outcome
+from memtui.errors import NotFoundError
+from memtui.memory import Memory
+from memtui.notes.display import one_line, visible
+from memtui.notes.entry import Entry
+
+Data = dict[str, Any]
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(visible(line))
+
+
+def warn(*lines: str) -> None:
+    for line in lines:
+        print(visible(line), file=sys.stderr)
+
+
+def print_json(data: Data) -> None:
+    text = json.dumps(data, indent=2, ensure_ascii=False)
+    # Escapes keep the JSON exact where a raw character would be unsafe or unprintable.
+    is_safe = visible(text) == text and (sys.stdout.encoding or "").lower() == "utf-8"
+    print(text if is_safe else json.dumps(data, indent=2))
+
+
+def entry_json(memory: Memory, entry: Entry) -> Data:
+    """Give a pinned memory when there are many entries."""
+    try:
+        verdict = memory.verdict(entry)
+    except NotFoundError:  # only planned, or from a branch outside this history
+        verdict = None
+    return {
+        "id": entry.id,
+        "path": entry.path,
+        "line": entry.line,
+        "end_line": entry.end_line,
+        "text": entry.text,
+        "meta": entry.meta,
+        "links": entry.links,
+        "headings": entry.headings,
+        "verdict": verdict.value if verdict else None,
+    }
+
+
+def change_json(memory: Memory, change: Change) -> Data:
+    return {
+        "id": change.id,
+        "kind": change.kind,
+        "before": [entry_json(memory, entry) for entry in change.before],
+        "after": [entry_json(memory, entry) for entry in change.after],
+    }
+
+
+def shown(entry: Entry) -> str:
+    return one_line(mask(entry.text))
+
+
+def entry_line(memory: Memory, entry: Entry) -> str:
+    verdict = memory.verdict(entry)
+    return f"{entry.id}  {entry.place}  {f'({verdict.value}) ' if verdict else ''}{shown(entry)}"
+
+
+def change_lines(changes: Iterable[Change]) -> list[str]:
+    lines = []
+    for change in changes:
+        paths = dict.fromkeys(entry.path for entry in (*change.before, *change.after))
+        lines.append(f"{change.id}  {change.kind}  {' → '.join(paths)}")
+        if change.kind in ("moved", "reformatted"):
+            lines.append(f"    {shown(change.entry)}")
+        else:
+            lines += [f"  - {shown(entry)}" for entry in change.before]
+            lines += [f"  + {shown(entry)}" for entry in change.after]
+        lines += [mask(f"  ! lost {key}: {value}") for key, value in change.lost_meta]
+    return lines
+
+
+def print_outcome(memory: Memory, outcome: Outcome, as_json: bool, **more: Any) -> None:
+    if as_json:
+        pinned = memory.pinned()
+        changes = [change_json(pinned, change) for change in outcome.changes]
+        print_json({"commit": outcome.commit, "changes": changes, "notes": outcome.notes, **more})
+        return
+    ending = f"Committed {outcome.commit[:10]}." if outcome.commit else "Nothing was written."
+    say(*change_lines(outcome.changes), *outcome.notes, ending)

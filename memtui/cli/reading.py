@@ -1,0 +1,128 @@
+"""Commands that read entries and their history."""
+
+from collections import Counter
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from memtui.audit.report import markdown_text
+from memtui.changes.diff import Change
+from memtui.cli import output
+from memtui.cli.options import EntryRef, Json, open_memory
+
+commands = typer.Typer()
+_WHEN = "A date, today, yesterday, 7d or a revision."
+
+
+class DiffFormat(StrEnum):
+    text = "text"
+    md = "md"
+
+
+@commands.command()
+def ls(
+    context: typer.Context,
+    at: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
+    removed: Annotated[bool, typer.Option("--removed", help="List removed entries.")] = False,
+    as_json: Json = False,
+) -> None:
+    """List the entries."""
+    if at and removed:
+        raise typer.BadParameter("give --at or --removed, not both")
+    memory = open_memory(context).pinned()
+    entries = memory.removed() if removed else memory.entries(at)
+    output.warn(*(f"Skipped {path}: {why}." for path, why in memory.skipped().items()))
+    if as_json:
+        output.print_json({"entries": [output.entry_json(memory, entry) for entry in entries]})
+    else:
+        output.say(*([output.entry_line(memory, entry) for entry in entries] or ["No entries."]))
+
+
+@commands.command()
+def diff(
+    context: typer.Context,
+    start: Annotated[str | None, typer.Argument(metavar="[FROM]", help=_WHEN)] = None,
+    end: Annotated[str | None, typer.Argument(metavar="[TO]", help="Now, by default.")] = None,
+    style: Annotated[DiffFormat, typer.Option("--format")] = DiffFormat.text,
+    as_json: Json = False,
+) -> None:
+    """Show what changed between two days, by entry. By default, on the last active day."""
+    memory = open_memory(context).pinned()
+    changes = memory.diff(start, end)
+    if as_json:
+        output.print_json({"changes": [output.change_json(memory, change) for change in changes]})
+    elif style is DiffFormat.md:
+        output.say(*_as_markdown(changes))
+    else:
+        output.say(*output.change_lines(changes), _summary(changes))
+
+
+@commands.command()
+def blame(context: typer.Context, ref: EntryRef, as_json: Json = False) -> None:
+    """Trace an entry to its origin, through rewordings, moves and merges."""
+    memory = open_memory(context).pinned()
+    events = memory.blame(ref)
+    if as_json:
+        rows = [
+            {
+                "commit": event.commit.hash or None,
+                "date": event.commit.date.isoformat(),
+                "author": event.commit.author,
+                "writer": event.writer,
+                "kind": event.kind,
+                "path": event.entry.path,
+                "text": event.entry.text,
+            }
+            for event in events
+        ]
+        output.print_json({"events": rows})
+        return
+    for event in events:
+        commit = event.commit
+        output.say(
+            f"{commit.date:%Y-%m-%d %H:%M}  {commit.short}  {event.kind}  {event.entry.path}  "
+            f"{commit.author} ({event.writer})",
+            f"    {output.shown(event.entry)}",
+        )
+    output.warn(*memory.history_caveats())
+
+
+@commands.command()
+def runs(context: typer.Context, as_json: Json = False) -> None:
+    """List the dream runs, and what each changed."""
+    memory = open_memory(context).pinned()
+    found = [(run, _summary(memory.changes(run))) for run in memory.runs()]
+    if as_json:
+        rows = [
+            {
+                "id": run.id,
+                "commits": [commit.hash for commit in run.commits],
+                "why": run.why,
+                "date": run.commits[0].date.isoformat(),
+                "summary": summary,
+            }
+            for run, summary in found
+        ]
+        output.print_json({"runs": rows})
+        return
+    lines = [f"{r.id}  {r.commits[0].date:%Y-%m-%d %H:%M}  {text}  ({r.why})" for r, text in found]
+    output.say(*(lines or ["No dream runs. Set `dream_patterns` in the config to name yours."]))
+
+
+def _summary(changes: list[Change]) -> str:
+    counts = Counter(change.kind for change in changes)
+    return ", ".join(f"{n} {kind}" for kind, n in counts.most_common()) or "No entry changed"
+
+
+def _as_markdown(changes: list[Change]) -> list[str]:
+    lines = [f"# Memory changes: {_summary(changes)}"]
+    for kind in dict.fromkeys(change.kind for change in changes):
+        lines += ["", f"## {kind.capitalize()}", ""]
+        for change in (change for change in changes if change.kind == kind):
+            sides = (change.before, change.after)
+            texts = (" + ".join(markdown_text(e.text) for e in side) for side in sides if side)
+            lost = "".join(f"; lost {markdown_text(': '.join(pair))}" for pair in change.lost_meta)
+            place = markdown_text(change.entry.path)
+            lines.append(f"- {' → '.join(dict.fromkeys(texts))} ({place}{lost})")
+    return lines

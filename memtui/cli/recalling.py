@@ -1,0 +1,5 @@
+"""Commands: Search, context and ask."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands: Conflicts and sync."""
+
+import typer
+
+commands = typer.Typer()

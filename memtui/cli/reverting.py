@@ -1,0 +1,5 @@
+"""Commands: Revert, restore and undo."""
+
+import typer
+
+commands = typer.Typer()

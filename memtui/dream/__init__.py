@@ -1,0 +1,1 @@
+"""Rules, transcripts, the model and its validation. It yields proposals, and writes no memory."""

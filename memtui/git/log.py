@@ -1,0 +1,85 @@
+"""History in bulk, through plumbing that no user setting can reshape."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from memtui import clock
+from memtui.git.repository import Repository, read_object
+
+ACTION_TRAILER = "Memtui-Action"
+
+
+class Commit(NamedTuple):
+    """An empty `hash` stands for the uncommitted work tree."""
+
+    hash: str
+    parents: tuple[str, ...]
+    author: str
+    email: str
+    time: int
+    subject: str
+    # What memtui did, if memtui made the commit.
+    action: str
+
+    @property
+    def date(self) -> datetime:
+        return clock.local(self.time)
+
+    @property
+    def short(self) -> str:
+        return self.hash[:7] or "uncommitted"
+
+
+def read_commits(repository: Repository, *revisions: str) -> list[Commit]:
+    trailer = f"%(trailers:key={ACTION_TRAILER},valueonly,separator=%x20)"
+    layout = f"--format=%x00%H%x00%P%x00%an%x00%ae%x00%ct%x00%s%x00{trailer}%x00"
+    out = repository.run("rev-list", "--encoding=UTF-8", layout, *revisions, "--").out
+    cells = out.decode(errors="replace").split("\0")
+    rows = (cells[n : n + 7] for n in range(1, len(cells), 8))
+    return [
+        Commit(name, tuple(parents.split()), author, email, int(time or 0), subject, action.strip())
+        for name, parents, author, email, time, subject, action in rows
+    ]
+
+
+def changed_files(
+    repository: Repository, commits: Sequence[Commit]
+) -> dict[str, dict[str, str | None]]:
+    """Per commit, path → new blob (None if gone) against its first parent, under the root."""
+    pairs = "".join(" ".join((commit.hash, *commit.parents[:1])) + "\n" for commit in commits)
+    options = ("--stdin", "-r", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
+    scope = ("--relative", "--", ".") if repository.prefix else ()
+    cells = iter(
+        repository.run("diff-tree", *options, *scope, stdin=pairs.encode()).out.split(b"\0")
+    )
+    changed: dict[str, dict[str, str | None]] = {}
+    files: dict[str, str | None] = {}
+    for cell in cells:
+        if cell.startswith(b":"):
+            _, mode, _, blob, _ = cell.decode().split()
+            files[os.fsdecode(next(cells))] = blob if mode.startswith("100") else None
+        elif cell:
+            files = changed[cell.decode().strip()] = {}
+    return changed
+
+
+def stream_blobs(repository: Repository, names: Sequence[str]) -> Iterator[bytes]:
+    """The blobs in order. Git unpacks the next ones while the caller works."""
+    process = repository.start("cat-file", "--batch", "--buffer")
+    requests = process.stdin
+
+    def ask() -> None:
+        # The reader may stop early and close the pipe.
+        with suppress(OSError, ValueError), requests:
+            requests.write("".join(f"{name}\n" for name in names).encode())
+
+    threading.Thread(target=ask, daemon=True).start()
+    try:
+        for _ in names:
+            yield read_object(process.stdout)
+    finally:
+        process.kill()

@@ -1,0 +1,165 @@
+"""Run git in one repository. Paths in and out are relative to the memory root."""
+
+import os
+import signal
+import subprocess
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, cast
+
+from memtui.errors import GitError
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    out: bytes
+    err: str
+
+
+class Repository:
+    """Safe to share between threads. Commands run in `root`, the memory's own folder.
+
+    `prefix` is the root's path within the work tree: empty, or ending in `/`.
+    A `plain` folder is not in git itself: `git_dir` is the history that memtui keeps for it.
+    """
+
+    def __init__(
+        self, root: Path, git_dir: Path, common_dir: Path, prefix: str = "", plain: bool = False
+    ) -> None:
+        self.root = root
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        self.prefix = prefix
+        self.plain = plain
+        self._reader: Any = None
+        self._reading = threading.Lock()
+
+    @classmethod
+    def discover(cls, root: Path) -> "Repository | None":
+        """The repository whose work tree holds `root`, if any."""
+        asked = ("--absolute-git-dir", "--git-common-dir", "--show-prefix", "--is-inside-work-tree")
+        result = cls(root, root, root).run("rev-parse", *asked, check=False)
+        if result.status:
+            if "not a git repository" in result.err:
+                return None
+            raise GitError(f"git cannot open {root}: {result.err}")
+        git_dir, common, prefix, inside = os.fsdecode(result.out).split("\n")[:4]
+        if inside != "true":
+            raise GitError(f"{root} has no work tree", "Clone it, and open the clone.")
+        return cls(root, Path(git_dir), (root / common).resolve(), prefix)
+
+    @property
+    def state_dir(self) -> Path:
+        """Where work in progress is kept. Memories that share a repository each get their own."""
+        folder = self.git_dir / "memtui"
+        return (
+            folder / "roots" / self.prefix.strip("/").replace("/", "%") if self.prefix else folder
+        )
+
+    def start(self, *args: str, env: Mapping[str, str] | None = None, **options: Any) -> Any:
+        """Start git with pipes. The process lives as long as the object returned."""
+        try:
+            import git
+        except ImportError:
+            raise GitError("git was not found", "Install git and put it on your PATH.") from None
+        place = [f"--git-dir={self.git_dir}", f"--work-tree={self.root}"] if self.plain else []
+        command = ["git", *place, "--no-optional-locks", "--literal-pathspecs", *args]
+        # In its own session git has no terminal to prompt on, and outlives a killed memtui
+        # long enough to release its locks.
+        return cast(Any, git.Git(self.root)).execute(
+            command,
+            istream=subprocess.PIPE,
+            as_process=True,
+            env={"GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            start_new_session=True,
+            **options,
+        )
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        check: bool = True,
+        timeout: float | None = None,
+        env: Mapping[str, str] | None = None,
+        **options: Any,
+    ) -> Result:
+        process = self.start(*args, env=env, **options)
+        try:
+            out, err = process.communicate(stdin, timeout)
+        except subprocess.TimeoutExpired:
+            if hasattr(os, "killpg"):
+                os.killpg(process.pid, signal.SIGTERM)
+            raise GitError(f"git {args[0]} gave no answer in {timeout:g} seconds") from None
+        result = Result(process.returncode, out, err.decode(errors="replace").strip())
+        if check and result.status:
+            raise GitError(f"git {args[0]} failed: {result.err or out.decode(errors='replace')}")
+        return result
+
+    def text(self, *args: str, **options: Any) -> str:
+        return os.fsdecode(self.run(*args, **options).out).strip()
+
+    def paths(self, *args: str) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return [os.fsdecode(path) for path in self.run(*args).out.split(b"\0") if path]
+
+    def setting(self, name: str) -> str:
+        return self.text("config", "--get", name, check=False)
+
+    def resolve(self, revision: str) -> str | None:
+        """The full hash of a commit, or None if `revision` names none."""
+        if "\0" in revision:
+            return None
+        wanted = ("--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        return self.text("rev-parse", *wanted, check=False) or None
+
+    def head(self) -> str | None:
+        return self.resolve("HEAD")
+
+    def branch(self) -> str | None:
+        """None when HEAD is detached."""
+        return self.text("symbolic-ref", "--quiet", "--short", "HEAD", check=False) or None
+
+    def shallow_boundary(self) -> frozenset[str]:
+        """The commits whose parents a shallow clone left behind."""
+        listing = self.common_dir / "shallow"
+        return frozenset(listing.read_text().split()) if listing.exists() else frozenset()
+
+    def tree(self, commit: str) -> dict[str, str]:
+        """Path → blob for the regular files under the root."""
+        rows = (row.split("\t", 1) for row in self.paths("ls-tree", "-r", "-z", commit))
+        return {path: about.split()[2] for about, path in rows if about.startswith("100")}
+
+    def work_files(self) -> list[str]:
+        """Tracked and untracked files under the root, less the ignored ones."""
+        found = self.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return list(dict.fromkeys(found))
+
+    def blob(self, name: str) -> bytes:
+        with self._reading:
+            if self._reader is None:
+                self._reader = self.start("cat-file", "--batch")
+            try:
+                self._reader.stdin.write(name.encode() + b"\n")
+                self._reader.stdin.flush()
+                return read_object(self._reader.stdout)
+            except BaseException:
+                # A half-read answer would be taken for the next one.
+                self._reader = None
+                raise
+
+    def close(self) -> None:
+        with self._reading:
+            self._reader = None
+
+
+def read_object(stream: IO[bytes]) -> bytes:
+    """One answer from `git cat-file --batch`."""
+    header = stream.readline().split()
+    if len(header) != 3:
+        name = header[0].decode(errors="replace") if header else "an object"
+        raise GitError(f"git could not read {name}", "Check the repository with `git fsck`.")
+    return stream.read(int(header[2]) + 1)[:-1]

@@ -1,0 +1,4 @@
+"""Snapshots, days, runs, lineage and its cache. It only reads the repository.
+
+May import `git`, `changes` and `notes`.
+"""

@@ -1,0 +1,65 @@
+"""The lineage on disk, outside the work tree. It holds no entry's text, and can be deleted."""
+
+import marshal
+import os
+import sys
+import tempfile
+import zlib
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from memtui.config import cache_folder
+from memtui.git.log import Commit
+from memtui.history.lineage import Lineage, Step, Version
+from memtui.history.store import Store
+from memtui.notes.text import short_hash
+
+
+class LineageCache:
+    def __init__(self, store: Store) -> None:
+        layout = store.layout
+        self._path = cache_folder() / f"{short_hash(store.root, length=20)}.lineage"
+        self._key = short_hash(
+            _code_stamp(),
+            sys.version_info[:2],
+            (layout.name, layout.include, layout.exclude, layout.index, layout.logs),
+            sorted(store.repository.shallow_boundary()),
+        ).encode()
+
+    def load(self) -> Lineage:
+        """An empty lineage when the cache is missing, damaged or out of date."""
+        try:
+            header, _, body = self._path.read_bytes().partition(b"\n")
+        except OSError:
+            return Lineage()
+        if header != self._header(body):
+            return Lineage()
+        commits, steps, versions = marshal.loads(body)
+        return Lineage(
+            list(map(Commit._make, commits)),
+            list(map(Step._make, steps)),
+            list(map(Version._make, versions)),
+        )
+
+    def save(self, lineage: Lineage) -> None:
+        tables = (lineage.commits, lineage.steps, lineage.versions)
+        body = marshal.dumps([list(map(tuple, table)) for table in tables])
+        # A cache that cannot be written costs time, and nothing else.
+        with suppress(OSError):
+            self._path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
+                Path(folder, "new").write_bytes(self._header(body) + b"\n" + body)
+                os.replace(Path(folder, "new"), self._path)
+
+    def _header(self, body: bytes) -> bytes:
+        return b"%s %d" % (self._key, zlib.crc32(body))
+
+
+@cache
+def _code_stamp() -> int:
+    """Changes whenever the code that shapes a lineage does, so that a stale cache is never read."""
+    package = Path(__file__).parent.parent
+    folders = (package / name for name in ("notes", "changes", "history", "git"))
+    sources = sorted(source for folder in folders for source in folder.glob("*.py"))
+    return zlib.crc32(b"".join(source.read_bytes() for source in sources))

@@ -1,0 +1,149 @@
+"""Questions about the past of entries: where one came from, who wrote it, what is gone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from memtui.errors import NotFoundError
+from memtui.git.log import Commit
+from memtui.history.lineage import STRUCTURE, EventKind, Lineage, unpack
+from memtui.history.runs import Run, find_runs
+from memtui.history.store import Store
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
+
+Writer = Literal["session", "dream", "person"]
+# Agents use these commands too, and a snapshot only records what someone else wrote.
+_NOT_A_PERSON = ("", "add", "snapshot", "pending", "sync", "init")
+
+
+@dataclass(frozen=True)
+class Event:
+    """One step in an entry's life. For a removal, `entry` is what was removed."""
+
+    kind: EventKind
+    commit: Commit
+    writer: Writer
+    entry: Entry
+    before: tuple[Entry, ...]
+
+
+class History:
+    """Immutable. `snapshot` is the work tree, which the lineage ends with."""
+
+    def __init__(self, store: Store, lineage: Lineage, snapshot: Snapshot) -> None:
+        self.store = store
+        self.lineage = lineage
+        self.snapshot = snapshot
+        self.versions = lineage.versions
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return find_runs(self.lineage, self.store.config.dream_patterns)
+
+    @cached_property
+    def run_of(self) -> dict[str, Run]:
+        return {commit.hash: run for run in self.runs for commit in run.commits}
+
+    def commit(self, version: int) -> Commit:
+        return self.lineage.commits[self.versions[version].commit]
+
+    def writer(self, commit: Commit) -> Writer:
+        if commit.hash in self.run_of:
+            return "dream"
+        people = {name.casefold() for name in self.store.config.people}
+        is_named = commit.author.casefold() in people or commit.email.casefold() in people
+        return "person" if is_named or commit.action not in _NOT_A_PERSON else "session"
+
+    @cached_property
+    def landed(self) -> list[int]:
+        """Per commit, when it reached the main line: a branch's work lands with its merge."""
+        times: list[int] = []
+        for n in self.lineage.mainline:
+            times += [self.lineage.commits[n].time] * (n + 1 - len(times))
+        return times
+
+    @cached_property
+    def _tree(self) -> dict[str, tuple[str, bytes]]:
+        return self.lineage.tree(len(self.lineage.commits) - 1)
+
+    @cached_property
+    def live(self) -> dict[int, tuple[str, int]]:
+        """The versions in the work tree, each with its file and block position."""
+        return {
+            version: (path, position)
+            for path, (_, packed) in self._tree.items()
+            for position, version in enumerate(unpack(packed))
+            if version != STRUCTURE
+        }
+
+    @cached_property
+    def _every_file(self) -> dict[tuple[str, str], bytes]:
+        states = (
+            (path, state) for step in self.lineage.steps for path, state in step.files.items()
+        )
+        return {(path, state[0]): state[1] for path, state in states if state}
+
+    def version(self, entry: Entry) -> int:
+        """The version that `entry` is, whichever snapshot it came from."""
+        blob, packed = self._tree.get(entry.path, ("", b""))
+        if blob != entry.blob:
+            packed = self._every_file.get((entry.path, entry.blob), b"")
+        if packed:
+            return memoryview(packed).cast("i")[entry.index]
+        # Its file was never committed in that form, and has changed since.
+        for current in self.snapshot.document(entry.path).entries:
+            if current.id == entry.id:
+                return self.version(current)
+        raise NotFoundError(f"The entry at {entry.place} has changed since you saw it")
+
+    def entry(self, version: int) -> Entry:
+        """A version where it stands now, if it still does; otherwise where it was written."""
+        if version in self.live:
+            path, position = self.live[version]
+            return self.snapshot.document(path).entry_by_index[position]
+        record = self.versions[version]
+        return self.store.document(record.path, record.blob).entry_by_index[record.position]
+
+    def is_live(self, entry: Entry) -> bool:
+        return self.version(entry) in self.live
+
+    def event(self, version: int) -> Event:
+        record, commit = self.versions[version], self.commit(version)
+        before = () if record.kind == "removed" else tuple(map(self.entry, record.parents))
+        return Event(record.kind, commit, self.writer(commit), self.entry(version), before)
+
+    def removal_of(self, version: int) -> int | None:
+        later = () if version in self.live else self.lineage.children.get(version, ())
+        return next((n for n in reversed(later) if self.versions[n].kind == "removed"), None)
+
+    def blame(self, entry: Entry) -> list[Event]:
+        """Oldest first. A removed entry's story ends with its removal."""
+        version = self.version(entry)
+        story = self.lineage.ancestors(self.removal_of(version) or version)
+        # Clocks can run backwards, but a version never comes before its parent.
+        times: dict[int, int] = {}
+        for n in story:
+            times[n] = max([self.commit(n).time, *(times[p] for p in self.versions[n].parents)])
+        return [self.event(n) for n in sorted(story, key=lambda n: (times[n], n))]
+
+    @cached_property
+    def removals(self) -> list[int]:
+        """The removals that still stand, newest first."""
+        children, live = self.lineage.children, self.live
+        return [
+            n
+            for n in reversed(range(len(self.versions)))
+            if self.versions[n].kind == "removed"
+            and n not in children
+            and self.versions[n].parents[0] not in live
+        ]
+
+    @cached_property
+    def removed(self) -> dict[str, Event]:
+        """Entry id → its latest removal, for the entries that are not in the memory now."""
+        events: dict[str, Event] = {}
+        for event in map(self.event, self.removals):
+            if (name := event.entry.id) not in self.snapshot.by_id:
+                events.setdefault(name, event)
+        return events

@@ -1,0 +1,84 @@
+"""One memory on disk: its repository, layout and settings, and snapshots of it."""
+
+import hashlib
+import os
+import stat
+import threading
+import time
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from memtui.config import Config
+from memtui.errors import MemtuiError
+from memtui.git.repository import Repository
+from memtui.notes.document import MAX_FILE_BYTES, Document
+from memtui.notes.layout import Layout
+from memtui.notes.snapshot import Snapshot
+
+# A file can change twice within one tick of its clock, so a recent one is always read again.
+_SETTLED_SECONDS = 2.0
+
+
+class Store:
+    def __init__(self, repository: Repository, layout: Layout, config: Config) -> None:
+        self.repository = repository
+        self.layout = layout
+        self.config = config
+        self.root: Path = repository.root
+        self.committed = lru_cache(maxsize=512)(self._read_committed)
+        self._on_disk: dict[str, tuple[object, Document]] = {}
+        self._scanning = threading.Lock()
+
+    def document(self, path: str, blob: str) -> Document:
+        _, current = self._on_disk.get(path, (None, None))
+        return current if current and current.blob == blob else self.committed(path, blob)
+
+    def _read_committed(self, path: str, blob: str) -> Document:
+        return Document(path, self.repository.blob(blob), blob)
+
+    def at(self, commit: str | None) -> Snapshot:
+        """The memory at a commit. None is the time before the first one."""
+        files = self.repository.tree(commit) if commit else {}
+        return Snapshot(self.layout, files, lambda path: self.document(path, files[path]), commit)
+
+    def work_tree(self) -> Snapshot:
+        """The memory as it is on disk now. Memory files are read at once, and stamped by blob."""
+        files: dict[str, object] = {}
+        documents: dict[str, Document] = {}
+        is_inside = lru_cache(lambda folder: (self.root / folder).resolve() == self.root / folder)
+        with self._scanning:
+            for path in self.repository.work_files():
+                try:
+                    status = os.lstat(f"{self.root}/{path}")
+                    # A symlink may lead anywhere, so it is never followed.
+                    if not stat.S_ISREG(status.st_mode) or not is_inside(os.path.dirname(path)):
+                        continue
+                    files[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+                    if self.layout.holds(path):
+                        documents[path] = self._current(path, files[path], status.st_mtime)
+                        files[path] = documents[path].blob
+                except (FileNotFoundError, NotADirectoryError):
+                    files.pop(path, None)
+                except OSError as error:
+                    raise MemtuiError(f"Cannot read {path}: {error.strerror}") from None
+
+        def load(path: str) -> Document:
+            return documents.get(path) or Document(path, (self.root / path).read_bytes())
+
+        return Snapshot(self.layout, files, load)
+
+    def _current(self, path: str, stamp: object, modified: float) -> Document:
+        known_stamp, document = self._on_disk.get(path, (None, None))
+        if document is None or known_stamp != stamp:
+            is_settled = time.time() - modified > _SETTLED_SECONDS
+            with open(self.root / path, "rb") as file:
+                data = file.read(MAX_FILE_BYTES + 1)
+            if document is None or document.data != data:
+                blob = hashlib.new(self._hash_name, b"blob %d\0%s" % (len(data), data))
+                document = Document(path, data, blob.hexdigest())
+            self._on_disk[path] = (stamp if is_settled else None, document)
+        return document
+
+    @cached_property
+    def _hash_name(self) -> str:
+        return self.repository.text("rev-parse", "--show-object-format")

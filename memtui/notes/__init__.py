@@ -1,0 +1,1 @@
+"""Bytes ⇄ entries, with their metadata, links and layouts. Pure: it reads and writes no file."""

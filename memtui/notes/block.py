@@ -1,0 +1,120 @@
+"""A block: a few whole lines of a file that are one entry or one piece of structure."""
+
+import re
+from typing import Literal
+
+from memtui.notes.encoding import UNDECODED, readable
+from memtui.notes.metadata import parse_metadata, split_metadata
+from memtui.notes.text import normal, terms
+
+Kind = Literal[
+    "item", "paragraph", "row", "heading", "table_head", "front_matter", "code", "marker", "blank"
+]
+ENTRY_KINDS = frozenset({"item", "paragraph", "row"})
+BULLET = r"(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)|[•↳][ \t]*"
+LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+_ITEM_PREFIX = re.compile(rf"[ \t>]*(?:{BULLET})+")
+_QUOTE_PREFIX = re.compile(r"[ \t]*(?:>(?!=)[ \t]*)*")
+_BREAK = re.compile(r"(\r\n|\r|\n)([ \t]*)")
+_QUOTED_BREAK = re.compile(r"(\r\n|\r|\n)([ \t>]*)")
+_ROW_END = re.compile(r"(?<!\\)\|$")
+
+
+class Block:
+    """Immutable and free of any position, so every version of a file shares one object.
+
+    `raw` is the block's lines with their ends, and `gap` the blank lines after them.
+    `up` counts blocks back to the list item that holds this one; 0 means none does.
+    An entry's `raw` is `prefix`, its text, `suffix` (the metadata), then `tail`.
+    Blocks with the same `signature` differ at most in list number and line ends.
+    """
+
+    __slots__ = (
+        *("_normal", "_words", "gap", "is_entry", "kind", "prefix", "raw", "signature"),
+        *("span", "suffix", "tail", "text", "up"),
+    )
+
+    def __init__(self, kind: Kind, raw: str, gap: str = "", up: int = 0) -> None:
+        self.kind: Kind = kind
+        self.raw = raw
+        self.gap = gap
+        self.up = up
+        self.is_entry = kind in ENTRY_KINDS
+        whole = raw + gap
+        self.span = whole.count("\n") + whole.count("\r") - whole.count("\r\n")
+        body = raw.rstrip()
+        self.prefix, self.suffix, self.tail = "", "", raw[len(body) :]
+        if self.is_entry:
+            body = self._take_apart(body)
+        elif "\r" in body:
+            body = body.replace("\r\n", "\n").replace("\r", "\n")
+        self.text = readable(body)
+        marker = self.prefix.rstrip(" .)").rstrip("0123456789")
+        self.signature = f"{marker}\0{self.text}{self.suffix}"
+        self._normal: str | None = None
+        self._words: frozenset[str] | None = None
+
+    def _take_apart(self, body: str) -> str:
+        pattern = _ITEM_PREFIX if self.kind == "item" else _QUOTE_PREFIX
+        self.prefix = found[0] if (found := pattern.match(body)) else ""
+        body = body[len(self.prefix) :]
+        closing = ""
+        if self.kind == "row" and _ROW_END.search(body):
+            cells = body[:-1].rstrip()
+            body, closing = cells, body[len(cells) :]
+        body, self.suffix = split_metadata(body)
+        self.tail = closing + self.tail
+        if "\n" in body or "\r" in body:
+            body = self._line_break.sub("\n", body)
+        return body.strip() + closing
+
+    @property
+    def _line_break(self) -> re.Pattern[str]:
+        return _QUOTED_BREAK if ">" in self.prefix else _BREAK
+
+    def __repr__(self) -> str:
+        return f"Block({self.kind!r}, {self.raw!r})"
+
+    @property
+    def meta(self) -> dict[str, list[str]]:
+        return parse_metadata(readable(self.suffix)) if self.suffix else {}
+
+    @property
+    def normal(self) -> str:
+        if self._normal is None:
+            self._normal = normal(self.text)
+        return self._normal
+
+    @property
+    def words(self) -> frozenset[str]:
+        if self._words is None:
+            self._words = frozenset(terms(self.text))
+        return self._words
+
+    @property
+    def line_count(self) -> int:
+        return len(LINE.findall(self.raw))
+
+    @property
+    def level(self) -> int:
+        """A heading's depth, from 1."""
+        text = self.text.lstrip()
+        return len(text) - len(text.lstrip("#")) or (1 if text.endswith("=") else 2)
+
+    @property
+    def title(self) -> str:
+        """A heading's words."""
+        return self.text.split("\n")[0].strip().lstrip("#").strip().removesuffix(" #").strip()
+
+    def rewritten(self, text: str, suffix: str, newline: str) -> str:
+        """This entry's `raw` with another text and metadata, and every other byte as it was."""
+        if self.kind == "row" and "|" in self.tail:
+            text = _ROW_END.sub("", text).rstrip()
+        for stray in UNDECODED.findall(self.raw):
+            text = text.replace("\ufffd", stray, 1)
+        breaks = [found[0] for found in self._line_break.finditer(self.raw.rstrip())]
+        usual = breaks[-1] if breaks else newline + re.sub(r"[^>\t]", " ", self.prefix)
+        first, *rest = text.split("\n")
+        wrapped = "".join((breaks[n] if n < len(breaks) else usual) + s for n, s in enumerate(rest))
+        return self.prefix + first + wrapped + suffix + self.tail

@@ -1,0 +1,118 @@
+"""One version of one Markdown file, as blocks and entries."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from itertools import accumulate
+from operator import attrgetter
+from typing import Any
+
+from memtui.errors import MemtuiError
+from memtui.notes.block import Block
+from memtui.notes.encoding import UTF8, Encoding, decode, looks_binary
+from memtui.notes.entry import Entry
+from memtui.notes.parser import parse_blocks
+
+MAX_FILE_BYTES = 8 * 1024 * 1024
+MAX_LINE_LENGTH = 100_000
+
+
+class Document:
+    """Immutable, and parsed when first needed. Past a limit it has no blocks; `skipped` says why.
+
+    `blob` is git's name for these bytes, where that is known.
+    """
+
+    def __init__(self, path: str, data: bytes, blob: str = "") -> None:
+        self.path = path
+        self.data = data
+        self.blob = blob
+
+    @cached_property
+    def _parsed(self) -> tuple[list[Block], Encoding, str]:
+        if len(self.data) > MAX_FILE_BYTES:
+            return [], UTF8, f"it is larger than {MAX_FILE_BYTES // 2**20} MB"
+        text, encoding = decode(self.data)
+        if encoding.name == "utf-8" and looks_binary(self.data):
+            return [], UTF8, "it is a binary file"
+        if len(text) > MAX_LINE_LENGTH and max(map(len, text.splitlines())) > MAX_LINE_LENGTH:
+            return [], UTF8, f"a line is longer than {MAX_LINE_LENGTH:,} characters"
+        try:
+            return parse_blocks(text), encoding, ""
+        except MemtuiError as error:
+            return [], UTF8, error.message
+
+    @property
+    def blocks(self) -> list[Block]:
+        return self._parsed[0]
+
+    @property
+    def encoding(self) -> Encoding:
+        return self._parsed[1]
+
+    @property
+    def skipped(self) -> str:
+        return self._parsed[2]
+
+    @property
+    def text(self) -> str:
+        return "".join(block.raw + block.gap for block in self.blocks)
+
+    def render(self) -> bytes:
+        return self.data if self.skipped else self.encoding.encode(self.text)
+
+    @cached_property
+    def newline(self) -> str:
+        first = re.search(r"\r\n|\r|\n", self.text)
+        return first[0] if first else "\n"
+
+    @cached_property
+    def lines(self) -> list[int]:
+        """The line on which each block starts."""
+        return list(accumulate(map(attrgetter("span"), self.blocks), initial=1))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        entries = []
+        seen: Counter[str] = Counter()
+        outline: list[Block] = []
+        headings: tuple[str, ...] = ()
+        for index, (block, line) in enumerate(zip(self.blocks, self.lines, strict=False)):
+            if block.is_entry:
+                text = block.text
+                place = (headings, index, block, self.blob)
+                entries.append(Entry(self.path, line, text, seen[text], *place))
+                seen[text] += 1
+            elif block.kind == "heading":
+                outline = [*(above for above in outline if above.level < block.level), block]
+                headings = tuple(heading.title for heading in outline)
+        return entries
+
+    @cached_property
+    def entry_by_index(self) -> dict[int, Entry]:
+        return {entry.index: entry for entry in self.entries}
+
+    def parent(self, entry: Entry) -> Entry | None:
+        return self.entry_by_index.get(entry.index - entry.block.up) if entry.block.up else None
+
+    def subtree_end(self, index: int) -> int:
+        """The position after the last block nested under the one at `index`."""
+        end = index + 1
+        while end < len(self.blocks) and 0 < self.blocks[end].up <= end - index:
+            end += 1
+        return end
+
+    @cached_property
+    def front_matter(self) -> dict[str, Any]:
+        """The YAML fields, with every scalar as a string. For reading only: never written back."""
+        if not self.blocks or self.blocks[0].kind != "front_matter":
+            return {}
+        import yaml
+
+        source = "\n".join(self.blocks[0].text.split("\n")[1:-1])
+        try:
+            fields = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        except (yaml.YAMLError, RecursionError):
+            # Agents write `description: a: b`, which is not YAML but is clear enough.
+            fields = dict(re.findall(r"^([\w-]+):[ \t]*(.*)$", source, re.M))
+        return fields if isinstance(fields, dict) else {}

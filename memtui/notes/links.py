@@ -1,0 +1,49 @@
+"""Links from an entry to other files: `[[path]]`, `[[path|label]]` and `[label](path)`."""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)", re.S)
+_LINK = re.compile(
+    r"\[\[(?P<wiki>[^\[\]|#\n]+?)(?:#[^\[\]|\n]*)?(?:\\?\|[^\[\]\n]*)?\]\]"
+    r"|\[[^\[\]\n]*\]\((?:<(?P<angled>[^<>#\n]+)[^<>\n]*>"
+    r"|(?P<path>(?:[^\s()#]|\([^\s()]*\))++)(?:#[^\s()]*)?)(?:\s+\"[^\"\n]*\")?\)"
+)
+_EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_HOOK = re.compile(r"\s*[—–:：-]\s")
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    target: str
+    wiki: bool
+    # Where the target stands in the entry's text.
+    start: int
+    end: int
+
+
+def find_links(text: str) -> list[Link]:
+    """Links to local files, outside code spans."""
+    if "[" not in text:
+        return []
+    links = []
+    for found in _LINK.finditer(CODE_SPAN.sub(lambda span: "x" * len(span[0]), text)):
+        group = next(name for name in ("wiki", "angled", "path") if found[name])
+        target = text[found.start(group) : found.end(group)].strip()
+        if group == "wiki":
+            links.append(Link(target, True, *found.span(group)))
+        elif not _EXTERNAL.match(target):
+            links.append(Link(unquote(target), False, *found.span(group)))
+    return links
+
+
+def is_link_only(text: str) -> bool:
+    """Whether `text` only points at files, and so states nothing to judge."""
+    return bool(find_links(text)) and not re.search(r"\w", _LINK.sub("", text))
+
+
+def is_pointer(text: str) -> bool:
+    """Whether `text` is an index line: a link, perhaps with a hook after a dash."""
+    first = _LINK.match(text)
+    return is_link_only(text) or bool(first and find_links(text) and _HOOK.match(text, first.end()))

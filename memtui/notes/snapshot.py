@@ -1,0 +1,116 @@
+"""The whole memory at one moment."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry, Role
+from memtui.notes.layout import Layout
+from memtui.notes.links import Link, find_links, is_link_only
+
+# New contents by path; None deletes the file.
+Files = Mapping[str, bytes | None]
+
+
+class Snapshot:
+    """Immutable. Files are parsed when first needed.
+
+    `files` maps every file under the root, memory or not, to a stamp; equal stamps mean
+    equal bytes. `commit` is None for the work tree and for a snapshot that is only planned.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        files: Mapping[str, object],
+        load: Callable[[str], Document],
+        commit: str | None = None,
+    ) -> None:
+        self.layout = layout
+        self.files = files
+        self.commit = commit
+        self._load = load
+        self._documents: dict[str, Document] = {}
+
+    @classmethod
+    def of(cls, layout: Layout, contents: Mapping[str, bytes]) -> "Snapshot":
+        return cls(layout, contents, lambda path: Document(path, contents[path]))
+
+    def with_files(self, changed: Files) -> "Snapshot":
+        def load(path: str) -> Document:
+            data = changed.get(path)
+            return self.document(path) if data is None else Document(path, data)
+
+        files = {p: stamp for p, stamp in {**self.files, **changed}.items() if stamp is not None}
+        return Snapshot(self.layout, files, load)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """The memory files: the index, then notes, then logs."""
+        order = {"index": 0, "note": 1, "log": 2}
+        return sorted(filter(self.layout.holds, self.files), key=lambda p: (order[self.role(p)], p))
+
+    def role(self, path: str) -> Role:
+        return self.layout.role(path)
+
+    def document(self, path: str) -> Document:
+        """The file at `path`; an empty one if there is none."""
+        if path not in self._documents:
+            self._documents[path] = self._load(path) if path in self.files else Document(path, b"")
+        return self._documents[path]
+
+    def data(self, path: str) -> bytes | None:
+        return self.document(path).data if path in self.files else None
+
+    def documents(self, paths: Iterable[str] | None = None) -> dict[str, Document]:
+        chosen = self.paths if paths is None else filter(self.layout.holds, paths)
+        return {path: self.document(path) for path in chosen if path in self.files}
+
+    def differing(self, other: "Snapshot") -> list[str]:
+        """The paths, memory or not, whose stamps differ."""
+        paths = self.files.keys() | other.files.keys()
+        return sorted(path for path in paths if self.files.get(path) != other.files.get(path))
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for path in self.paths for entry in self.document(path).entries]
+
+    @cached_property
+    def by_id(self) -> dict[str, Entry]:
+        return {entry.id: entry for entry in self.entries}
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """The memory files that could not be read, each with the reason."""
+        return {path: doc.skipped for path, doc in self.documents().items() if doc.skipped}
+
+    def is_judged(self, entry: Entry) -> bool:
+        """Whether an audit asks about `entry`: logs and bare links state nothing to judge."""
+        return self.role(entry.path) != "log" and not is_link_only(entry.text)
+
+    def resolve(self, link: Link, source: str) -> str | None:
+        """The file that `link`, written in the file `source`, leads to."""
+        beside = posixpath.join(posixpath.dirname(source), link.target)
+        for start in (link.target, beside) if link.wiki else (beside, link.target):
+            path = posixpath.normpath(start).lstrip("/")
+            for candidate in (f"{path}.md", path):
+                if candidate in self.files:
+                    return candidate
+        return None
+
+    def targets(self, entry: Entry) -> list[str]:
+        found = (self.resolve(link, entry.path) for link in find_links(entry.text))
+        return list(dict.fromkeys(path for path in found if path))
+
+    @cached_property
+    def backlinks(self) -> dict[str, list[Entry]]:
+        linking: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            for path in self.targets(entry) if "[" in entry.text else ():
+                linking.setdefault(path, []).append(entry)
+        return linking
+
+    def sources(self, entry: Entry) -> list[str]:
+        """Where `entry` was learned: URLs, session ids or paths."""
+        return entry.meta.get("source", [])

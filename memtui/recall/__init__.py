@@ -1,0 +1,1 @@
+"""Search, context and ask. It only reads."""
