@@ -1,0 +1,96 @@
+"""Turn the story into a git repository."""
+
+import copy
+import tempfile
+from pathlib import Path
+
+from memtui import clock
+from memtui.demo.story import Notes, Scene, read_story
+from memtui.demo.transcripts import write_transcripts
+from memtui.errors import MemtuiError
+from memtui.git.repository import Repository
+
+
+def build_demo(folder: Path | None = None) -> Path:
+    """Make the demo in `folder`, which must be new or empty, or else in a temporary one."""
+    root = (folder or Path(tempfile.mkdtemp(prefix="memtui-"), "larkspur")).expanduser().resolve()
+    if root.exists() and (not root.is_dir() or any(root.iterdir())):
+        raise MemtuiError(f"{root} is not an empty folder", "Name a new or empty one.")
+    root.mkdir(parents=True, exist_ok=True)
+    repository = Repository(root, root / ".git", root / ".git")
+    repository.run("init", "--quiet", "--template=", "--initial-branch=main")
+    _make_self_contained(repository)
+    repository.run("fast-import", "--quiet", stdin=_history(repository, read_story(clock.now())))
+    repository.run("read-tree", "-u", "-m", "HEAD")
+    # A remote of its own, so that sync can be tried with no network.
+    remote = str(root / ".git" / "demo-remote")
+    repository.run("init", "--quiet", "--bare", "--template=", "--initial-branch=main", remote)
+    repository.run("remote", "add", "origin", remote)
+    repository.run("push", "--quiet", "--set-upstream", "origin", "main")
+    write_transcripts(repository.state_dir / "transcripts", clock.now())
+    return root
+
+
+def _make_self_contained(repository: Repository) -> None:
+    """The demo must work with no git identity, and must not run the user's hooks or signing."""
+    settings = {
+        "user.name": repository.setting("user.name") or "You",
+        "user.email": repository.setting("user.email") or "you@example.com",
+        "commit.gpgSign": "false",
+        "core.autocrlf": "false",
+        "core.hooksPath": ".git/hooks",
+    }
+    for name, value in settings.items():
+        repository.run("config", name, value)
+
+
+def _history(repository: Repository, scenes: list[Scene]) -> bytes:
+    """The scenes as a stream for `git fast-import`."""
+    notes, stream = Notes(), []
+    tip, branch_tip = 0, 0
+    fork, branch = notes.render(), notes.render()
+    conflicted: dict[str, tuple[str, str]] = {}
+    for mark, scene in enumerate(scenes, 1):
+        parents = [tip] if tip else []
+        if scene.turn == "on a branch":
+            aside = copy.deepcopy(notes)
+            aside.play(scene)
+            fork, branch, branch_tip = notes.render(), aside.render(), mark
+            files = branch
+        else:
+            notes.play(scene)
+            files, tip = notes.render(), mark
+            if scene.turn:
+                parents.append(branch_tip)
+                conflicted = {p: (fork[p], branch[p]) for p in branch if branch[p] != fork[p]}
+            # The agent committed its merge with the markers in, and nobody has noticed since.
+            for path, (base, other) in conflicted.items():
+                files[path] = _merged_by_line(repository, files[path], base, other)
+        stream.append(_commit(scene, mark, parents, files))
+    return b"".join(stream)
+
+
+def _merged_by_line(repository: Repository, *texts: str) -> str:
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [Path(folder, name) for name in ("here", "base", "there")]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_bytes(text.encode())
+        labels = ("-L", "HEAD", "-L", "base", "-L", "origin/main")
+        command = ("merge-file", "--stdout", "--no-diff3", *labels, *map(str, paths))
+        return repository.run(*command, check=False).out.decode()
+
+
+def _commit(scene: Scene, mark: int, parents: list[int], files: dict[str, str]) -> bytes:
+    email = f"{scene.author.lower().replace(' ', '-')}@example.com"
+    lines = [
+        f"commit refs/heads/main\nmark :{mark}",
+        f"committer {scene.author} <{email}> {int(scene.when.timestamp())} {scene.when:%z}",
+        _data(scene.subject),
+        *(f"{word} :{parent}" for word, parent in zip(("from", "merge"), parents, strict=False)),
+        *(f"M 644 inline {path}\n{_data(text)}" for path, text in files.items()),
+    ]
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _data(text: str) -> str:
+    return f"data {len(text.encode())}\n{text}"

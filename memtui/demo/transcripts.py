@@ -1,0 +1,44 @@
+"""The conversations behind some of the demo's entries, in Claude Code's transcript format."""
+
+import json
+from datetime import datetime, timedelta
+from pathlib import Path
+
+# (session, days ago) → its turns; the person speaks first.
+_SESSIONS = {
+    ("session-228", 5): (
+        "Can you put the new basket page on a preview? Previews need no approval, unlike staging.",
+        "Done: the preview is up, and I have saved how deploys are approved.",
+    ),
+    ("session-233", 3): (
+        "Draft the returns page. Plants can come back within 30 days, and pots within 60.",
+        "Here is a draft. What should happen when a plant arrives damaged?",
+        "A photo is enough. Nobody has to send a damaged plant back.",
+        "Added, and noted for next time.",
+    ),
+    ("session-245", 1): (
+        "The sale banner is cut off on small phones. Can you fix it?",
+        "Fixed: the banner now wraps below 360 pixels.",
+        "Thanks. From now on, check every banner at 320 pixels before you open a pull request.",
+        "I will.",
+        "And remember that the warehouse is closed on the first Monday of each month.",
+        "Understood.",
+    ),
+}
+
+
+def write_transcripts(folder: Path, now: datetime) -> None:
+    folder.mkdir(parents=True)
+    for (session, days_ago), turns in _SESSIONS.items():
+        start = (now - timedelta(days=days_ago)).replace(hour=9, minute=30, second=0)
+        records = [
+            {
+                "type": (role := "assistant" if n % 2 else "user"),
+                "sessionId": session,
+                "timestamp": (start + timedelta(minutes=n)).isoformat(timespec="seconds"),
+                "message": {"role": role, "content": text},
+            }
+            for n, text in enumerate(turns)
+        ]
+        lines = "".join(json.dumps(record) + "\n" for record in records)
+        (folder / f"{session}.jsonl").write_text(lines, "utf-8")
