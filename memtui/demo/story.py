@@ -23,7 +23,7 @@ from memtui.notes.metadata import parse_metadata, render_metadata, split_metadat
 # person can.
 FAULTS = {
     "Always rerun the payments suite": "overgeneralised",
-    "Ines owns billing, and": "lossy-dream",
+    "Ines owns billing": "lossy-dream",
     "Staging deploys need no approval": "contradiction",
     "The frontend needs Node 22": "contradiction",
     "The code freeze starts tomorrow": "relative-date",
