@@ -1,0 +1,19 @@
+"""The one three-way merge by entry: revert, undo, dreams and conflicts all go through it."""
+
+from memtui.changes.merge.conflict import Conflict, Decision, Decisions, Settled, Take
+from memtui.changes.merge.merger import Merged, merge, merge_file
+from memtui.changes.merge.policy import MERGE, REVERT, Policy
+
+__all__ = [
+    "MERGE",
+    "REVERT",
+    "Conflict",
+    "Decision",
+    "Decisions",
+    "Merged",
+    "Policy",
+    "Settled",
+    "Take",
+    "merge",
+    "merge_file",
+]
