@@ -6,7 +6,7 @@ from typing import Literal
 from memtui.api.base import Base, Ref
 from memtui.audit import cohort
 from memtui.audit.queue import Item, Queue, build_queue, make_item, start_records, still_believed
-from memtui.audit.rate import Report, build_report
+from memtui.audit.rate import FirstWeek, Report, build_report, first_week_progress
 from memtui.audit.secrets import mask
 from memtui.audit.verdicts import JUDGEMENTS, Judgement, Verdict, verdict_record
 from memtui.errors import MemtuiError
@@ -62,6 +62,10 @@ class Auditing(Base):
             return cohort.first_week(self._view().history, skip_import)
         start, end = (require_day(when) if when else None for when in (since, until))
         return cohort.Window(start, end, skip_import)
+
+    def first_week(self, skip_import: bool = False) -> FirstWeek:
+        """Which day of the first week it is, how much is reviewed, and any bulk import's size."""
+        return first_week_progress(self._view(), skip_import)
 
     def sample(self, window: cohort.Window, limit: int | None = None) -> list[Item]:
         """The entries first written in `window`, shuffled. Judge from the top for a fair rate."""

@@ -1,16 +1,33 @@
 """Entries and their history."""
 
-from datetime import timedelta
-
 from memtui.api.base import Base, Ref
 from memtui.changes.diff import Change, diff
-from memtui.history.days import Day, When, changes_between, list_days, snapshot_at
+from memtui.history.days import Day, When, changes_between, list_days, raw_diff, snapshot_at, span
 from memtui.history.history import Event
-from memtui.history.runs import Run
+from memtui.history.runs import Run, named_run
+from memtui.history.tracer import Progress
 from memtui.notes.entry import Entry
 
 
 class Reading(Base):
+    @property
+    def layout(self) -> str:
+        """The name of the layout that this memory was recognised as."""
+        return self._store.layout.name
+
+    def branch(self) -> str | None:
+        """The branch that is checked out; None for a detached HEAD or a plain folder."""
+        repository = self._store.repository
+        return None if repository.plain else repository.branch()
+
+    def load_history(self, progress: Progress | None = None) -> None:
+        """Trace every entry now, reporting (commits done, total). Other calls do it on demand."""
+        self._view().load_history(progress)
+
+    def history_ready(self) -> bool:
+        """Whether calls that need history answer at once. `entries()` never needs it."""
+        return self._view().has_history
+
     def entries(self, at: When | None = None) -> list[Entry]:
         """Every entry, logs included: now, at the end of a day, or at a revision."""
         view = self._view()
@@ -28,6 +45,14 @@ class Reading(Base):
         """The entries that link to the note that holds `ref`."""
         return list(self._view().snapshot.backlinks.get(self.entry(ref).path, ()))
 
+    def sources(self, ref: Ref) -> list[str]:
+        """Where an entry was learned: URLs, session ids or paths."""
+        return list(self._view().snapshot.sources(self.entry(ref)))
+
+    def follow(self, entry: Entry) -> Entry | None:
+        """What an entry seen earlier is now, after any move or rewording; None if it is gone."""
+        return self._view().history.follow(entry)
+
     def blame(self, ref: Ref) -> list[Event]:
         """How an entry came to be, oldest first."""
         return self._view().history.blame(self.entry(ref))
@@ -35,12 +60,12 @@ class Reading(Base):
     def diff(self, start: When | None = None, end: When | None = None) -> list[Change]:
         """The changes after `start`, up to `end` or now. By default, the last active day's."""
         history = self._view().history
-        if start is None:
-            days = list_days(history)
-            if not days:
-                return []
-            start = days[-1].date - timedelta(days=1)
-        return changes_between(history, snapshot_at(history, start), snapshot_at(history, end))
+        return changes_between(history, *span(history, start, end))
+
+    def raw_diff(self, start: When | None = None, end: When | None = None) -> str:
+        """The same span as `diff`, as git's patch. The text is untrusted, and is not masked."""
+        history = self._view().history
+        return raw_diff(history, *span(history, start, end))
 
     def days(self) -> list[Day]:
         """The days on which memory changed, oldest first."""
@@ -50,8 +75,13 @@ class Reading(Base):
         """The dream runs, oldest first."""
         return list(self._view().history.runs)
 
-    def changes(self, run: Run) -> list[Change]:
-        """What a run did, from its diff and never from its message."""
+    def run(self, name: str) -> Run:
+        """A dream by its id; or any one commit, or range `A..B`, treated as a run."""
+        return named_run(self._store.repository, self._view().history.runs, name)
+
+    def changes(self, run: Run | str) -> list[Change]:
+        """What a run, commit or range did, from its diff and never from its message."""
+        run = self.run(run) if isinstance(run, str) else run
         return diff(self._store.at(run.base), self._store.at(run.tip))
 
     def history_caveats(self) -> list[str]:

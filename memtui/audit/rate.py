@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 
-from memtui.audit.cohort import Member, Window, cohort
+from memtui import clock
+from memtui.audit.cohort import Member, Window, cohort, first_week, import_size
 from memtui.audit.queue import Item, make_item
 from memtui.audit.view import View
 
@@ -56,20 +57,33 @@ class Report:
     flagged: list[Item]
 
 
+@dataclass(frozen=True)
+class FirstWeek:
+    """How far the first week's audit has come."""
+
+    window: Window
+    # Today's place in the week, from 1. Past 7, the week is over.
+    day: int
+    rate: Rate
+    # How many entries the first commit brought, if that looks like an import; otherwise 0.
+    import_size: int
+
+
+def first_week_progress(view: View, skip_import: bool) -> FirstWeek:
+    window = first_week(view.history, skip_import)
+    day = (clock.today() - (window.since or clock.today())).days + 1
+    return FirstWeek(window, day, _rate(view, cohort(view, window)), import_size(view.history))
+
+
 def build_report(view: View, window: Window) -> Report:
     history, versions, verdicts = view.history, view.history.versions, view.verdicts
     members = cohort(view, window)
-
-    def rate(group: Iterable[Member]) -> Rate:
-        found = [verdicts.on(member.shown) for member in group]
-        counts = Counter(verdict.value for verdict in found if verdict)
-        return Rate(len(found), counts["ok"], counts["wrong"], counts["stale"], counts["noise"])
 
     def breakdown(label: Callable[[Member], str]) -> dict[str, Rate]:
         groups: dict[str, list[Member]] = {}
         for member in members:
             groups.setdefault(label(member), []).append(member)
-        return {name: rate(groups[name]) for name in sorted(groups)}
+        return {name: _rate(view, groups[name]) for name in sorted(groups)}
 
     def week(member: Member) -> str:
         day = date.fromtimestamp(history.commit(member.origin).time)
@@ -78,13 +92,19 @@ def build_report(view: View, window: Window) -> Report:
     shown = dict.fromkeys(member.shown for member in members)
     return Report(
         window,
-        rate(members),
+        _rate(view, members),
         _basis([verdicts.on(version) is not None for version in shown]),
         breakdown(lambda member: history.writer(history.commit(versions[member.shown].wording))),
         breakdown(lambda member: versions[member.shown].path),
         breakdown(week),
         [make_item(view, n) for n in shown if (found := verdicts.on(n)) and found.value != "ok"],
     )
+
+
+def _rate(view: View, members: Iterable[Member]) -> Rate:
+    found = [view.verdicts.on(member.shown) for member in members]
+    counts = Counter(verdict.value for verdict in found if verdict)
+    return Rate(len(found), counts["ok"], counts["wrong"], counts["stale"], counts["noise"])
 
 
 def _basis(judged: list[bool]) -> Basis | None:

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from memtui import clock
 from memtui.changes.diff import Change, diff
 from memtui.errors import MemtuiError, NotFoundError
+from memtui.git import patch
 from memtui.git.log import Commit
 from memtui.history.history import History
 from memtui.history.runs import Run
@@ -85,6 +86,29 @@ def snapshot_at(history: History, when: When | None) -> Snapshot:
     if commit := history.store.repository.resolve(str(when)):
         return history.store.at(commit)
     raise NotFoundError(f"{when!r} is neither a day nor a revision", _WHEN_HINT)
+
+
+def span(history: History, start: When | None, end: When | None) -> tuple[Snapshot, Snapshot]:
+    """The memory at both ends. With no `start`, the span is the last day on which it changed."""
+    if start is None:
+        steps = zip(history.lineage.steps, history.landed, strict=True)
+        newest = max((landed for step, landed in steps if step.files), default=None)
+        last = clock.today() if newest is None else date.fromtimestamp(newest)
+        start = min(last, clock.today()) - timedelta(days=1)
+    return snapshot_at(history, start), snapshot_at(history, end)
+
+
+def raw_diff(history: History, before: Snapshot, after: Snapshot) -> str:
+    """Git's patch from one snapshot to the other, with the notes that are not tracked yet."""
+    repository, work = history.store.repository, history.snapshot
+    if before is after:
+        return ""
+    if before is not work and after is not work:
+        return patch.between_commits(repository, before.commit, after.commit)
+    reverse, past = before is work, after if before is work else before
+    tracked = set(repository.paths("ls-files", "-z"))
+    fresh = [patch.untracked(repository, p, reverse) for p in work.paths if p not in tracked]
+    return patch.against_work_tree(repository, past.commit, reverse) + "".join(fresh)
 
 
 def changes_between(history: History, before: Snapshot, after: Snapshot) -> list[Change]:

@@ -108,6 +108,14 @@ class History:
     def is_live(self, entry: Entry) -> bool:
         return self.version(entry) in self.live
 
+    def follow(self, entry: Entry) -> Entry | None:
+        """What `entry` has become in the work tree; None if it is gone."""
+        try:
+            later = self.lineage.descendants([self.version(entry)])
+        except NotFoundError:  # never committed where it stood, so only its words can find it
+            return next((e for e in self.snapshot.entries if e.text == entry.text), None)
+        return next((self.entry(n) for n in later if n in self.live), None)
+
     def event(self, version: int) -> Event:
         record, commit = self.versions[version], self.commit(version)
         before = () if record.kind == "removed" else tuple(map(self.entry, record.parents))

@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from memtui.git.log import Commit
+from memtui.errors import NotFoundError
+from memtui.git.log import Commit, read_commits
+from memtui.git.repository import Repository
 from memtui.history.lineage import Lineage, Step
 from memtui.notes.layout import DreamSign
 from memtui.notes.layouts import LAYOUTS
@@ -70,3 +72,24 @@ def find_runs(lineage: Lineage, patterns: Sequence[str]) -> list[Run]:
         else:
             reach = set()
     return runs
+
+
+def named_run(repository: Repository, runs: Sequence[Run], name: str) -> Run:
+    """A dream by its id; or any one commit, or range `A..B`, treated as a run."""
+    if found := next((run for run in runs if run.id == name), None):
+        return found
+    start, is_range, end = name.partition("..")
+    if is_range:
+        span = (_commit(repository, end or "HEAD"), f"^{_commit(repository, start or 'HEAD')}")
+        commits = read_commits(repository, "--first-parent", "--reverse", *span)
+    else:
+        commits = read_commits(repository, "--max-count=1", _commit(repository, name))
+    if not commits:
+        raise NotFoundError(f"There is no commit in {name}", "Give the older commit first.")
+    return Run(tuple(commits), f"you chose this {'range' if is_range else 'commit'}")
+
+
+def _commit(repository: Repository, revision: str) -> str:
+    if commit := repository.resolve(revision):
+        return commit
+    raise NotFoundError(f"{revision!r} is neither a run nor a commit", "See `memtui runs`.")
