@@ -1,7 +1,35 @@
 """Search, context and ask."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from memtui import clock
 from memtui.api.base import Base
+from memtui.history.days import When, snapshot_at
+from memtui.notes.entry import Entry
+
+if TYPE_CHECKING:
+    from memtui.recall.search import Catalog
 
 
 class Recalling(Base):
-    pass
+    # The last search's catalog and what it was made from, kept for the next keystroke.
+    _searched: "tuple[object, Catalog] | None" = None
+
+    def search(
+        self, query: str, at: When | None = None, *, among: Sequence[Entry] | None = None
+    ) -> list[Entry]:
+        """The entries that match, notes before logs: now, on a past day, or `among` those given.
+
+        An empty query matches everything, and no query is an error.
+        """
+        from memtui.recall.query import parse_query
+        from memtui.recall.search import Catalog
+
+        view, searched = self._view(), self._searched
+        scope = (view, at, clock.today(), None if among is None else list(among))
+        if searched is None or searched[0] != scope:
+            snapshot = view.snapshot if at is None else snapshot_at(view.history, at)
+            catalog = Catalog(view, snapshot, snapshot.entries if among is None else among)
+            searched = self._searched = (scope, catalog)
+        return searched[1].search(parse_query(query))

@@ -1,0 +1,118 @@
+"""Search as you type. What a query needs is worked out once, and kept for the next key."""
+
+from collections.abc import Callable, Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property, lru_cache
+
+from memtui import clock
+from memtui.audit.view import View
+from memtui.git.log import Commit
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
+from memtui.recall import patterns
+from memtui.recall.patterns import Pattern
+from memtui.recall.query import Filter, Query, fold
+
+
+class Catalog:
+    """Entries, as columns to search. Rows are positions in `entries`."""
+
+    def __init__(self, view: View, snapshot: Snapshot, entries: Sequence[Entry]) -> None:
+        self._view = view
+        self._snapshot = snapshot
+        self.entries = list(entries)
+
+    def search(self, query: Query) -> list[Entry]:
+        """Notes before logs, whole words before parts of words, and otherwise in order."""
+        rows: Sequence[int] = range(len(self.entries))
+        for condition in query.filters:
+            if test := self._test(condition):
+                rows = [row for row in rows if test(row) != condition.negated]
+        if query.words or query.phrases:
+            rows = self._matching(rows, query)
+        best = set(_holding(self._texts, rows, map(patterns.whole, query.words)))
+        roles = self._roles
+        ranked = sorted(rows, key=lambda row: 2 * (roles[row] == "log") + (row not in best))
+        return [self.entries[row] for row in ranked]
+
+    def _matching(self, rows: Sequence[int], query: Query) -> Sequence[int]:
+        """The first of three ever looser readings that finds anything."""
+        wanted = [patterns.exact(part) for part in (*query.words, *query.phrases)]
+        if found := _holding(self._texts, rows, wanted) or _holding(self._placed, rows, wanted):
+            return found
+        wanted = [patterns.exact(phrase) for phrase in query.phrases]
+        for word in query.words:
+            is_known = any(word in text for text in self._placed)
+            wanted += [patterns.exact(word)] if is_known else patterns.loose(word, self._vocabulary)
+        return _holding(self._texts, rows, wanted)
+
+    def _test(self, condition: Filter) -> Callable[[int], bool] | None:
+        """None for a day that is still being typed."""
+        name, value = condition.name, condition.value
+        if name == "file":
+            fits = lru_cache(None)(lambda path: _is_named(fold(path), value))
+            return lambda row: fits(self.entries[row].path)
+        if name == "source":
+            return lambda row: value in self._sources[row]
+        if name in ("since", "until"):
+            if not (day := condition.day):
+                return None
+            start, end = clock.start_of(day), clock.end_of(day)
+            if name == "since":
+                return lambda row: self._commits[row].time >= start
+            return lambda row: self._commits[row].time < end
+        column = self._roles if name == "is" else self._writers if name == "by" else self._verdicts
+        choices = condition.choices
+        return lambda row: column[row] in choices
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        return [fold(entry.text) for entry in self.entries]
+
+    @cached_property
+    def _placed(self) -> list[str]:
+        """Each text with its file's name, its headings and its metadata."""
+        return [
+            text + fold("\0".join(("", entry.path, *entry.headings, entry.block.suffix)))
+            for text, entry in zip(self._texts, self.entries, strict=True)
+        ]
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return patterns.vocabulary(self._texts)
+
+    @cached_property
+    def _roles(self) -> list[str]:
+        role = lru_cache(None)(self._snapshot.role)
+        return [role(entry.path) for entry in self.entries]
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        return [fold("\0".join(self._snapshot.sources(entry))) for entry in self.entries]
+
+    @cached_property
+    def _commits(self) -> list[Commit]:
+        """The commit that wrote each entry's present words; a move or a reformat is not one."""
+        history = self._view.history
+        versions = (history.versions[history.version(entry)] for entry in self.entries)
+        return [history.commit(version.wording) for version in versions]
+
+    @cached_property
+    def _writers(self) -> list[str]:
+        return [self._view.history.writer(commit) for commit in self._commits]
+
+    @cached_property
+    def _verdicts(self) -> list[str]:
+        verdicts = map(self._view.verdict, self.entries)
+        return [verdict.value if verdict else "unjudged" for verdict in verdicts]
+
+
+def _holding(texts: list[str], rows: Sequence[int], wanted: Iterable[Pattern]) -> Sequence[int]:
+    for pattern in wanted:
+        search = pattern.search
+        rows = [row for row in rows if search(texts[row])]
+    return rows
+
+
+def _is_named(path: str, value: str) -> bool:
+    return value in path or fnmatchcase(path, value) or fnmatchcase(path, f"*/{value}")
