@@ -6,8 +6,9 @@ from pathlib import Path
 from memtui.config import load_config
 from memtui.errors import NotFoundError
 from memtui.git.repository import Repository
+from memtui.history.folder import DiskFolder
 from memtui.history.store import Store
-from memtui.notes.layouts import LAYOUTS
+from memtui.notes.layouts import named, recognise
 
 
 def open_store(path: str | Path | None) -> Store:
@@ -19,8 +20,8 @@ def open_store(path: str | Path | None) -> Store:
     repository = Repository.discover(root)
     if repository is None:
         raise NotFoundError(f"{root} is not in a git repository")
-    config, files = load_config(root), set(repository.work_files())
-    layout = next(layout for layout in LAYOUTS if layout.recognise(files))
+    config = load_config(root)
+    layout = named(config.layout) if config.layout else recognise(DiskFolder(root))
     layout = replace(
         layout, include=config.include or layout.include, exclude=layout.exclude + config.exclude
     )

@@ -11,9 +11,10 @@ from pathlib import Path
 from memtui.config import Config
 from memtui.errors import MemtuiError
 from memtui.git.repository import Repository
+from memtui.history.folder import DiskFolder
 from memtui.notes.document import MAX_FILE_BYTES, Document
-from memtui.notes.layout import Layout
-from memtui.notes.snapshot import Snapshot
+from memtui.notes.layout import Layout, Objection, Rewrite
+from memtui.notes.snapshot import Files, Snapshot
 
 # A file can change twice within one tick of its clock, so a recent one is always read again.
 _SETTLED_SECONDS = 2.0
@@ -66,6 +67,23 @@ class Store:
             return documents.get(path) or Document(path, (self.root / path).read_bytes())
 
         return Snapshot(self.layout, files, load)
+
+    def objections(self, snapshot: Snapshot, files: Files) -> list[Objection]:
+        """What the layout has against writing `files` over `snapshot`."""
+        rewrites = {
+            path: Rewrite(
+                snapshot.document(path) if path in snapshot.files else None,
+                None if data is None else Document(path, data),
+            )
+            for path, data in files.items()
+        }
+        if not rewrites:
+            return []
+        rebuilt = "{} is generated from the notes, so this change will be overwritten."
+        return [
+            *(Objection(rebuilt.format(path)) for path in files if self.layout.is_generated(path)),
+            *self.layout.objections(DiskFolder(self.root, self.repository), rewrites),
+        ]
 
     def _current(self, path: str, stamp: object, modified: float) -> Document:
         known_stamp, document = self._on_disk.get(path, (None, None))

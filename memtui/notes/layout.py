@@ -1,15 +1,35 @@
 """What a layout declares about one agent's memory folder."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Literal, NamedTuple, Protocol
 
-from memtui.notes.entry import Role
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry, Role
 
 _DATED_NAME = re.compile(
     r"(?:^|/)(?:[^/]*\D)?(?:19|20)\d\d[-_/.]?[01]\d(?:[-_/.]?[0-3]\d)?(?:\D[^/]*)?$"
 )
+
+
+class Folder(Protocol):
+    """All that a layout may ask about the world. Paths start at the folder."""
+
+    @property
+    def location(self) -> str:
+        """The absolute path, with forward slashes."""
+
+    def names(self, path: str = "") -> frozenset[str]:
+        """What a folder holds. The names of folders end in `/`."""
+
+    def read(self, path: str) -> bytes:
+        """The start of a file; empty if it cannot be read."""
+
+    def git_setting(self, name: str) -> str: ...
+
+    def is_running(self, process_id: int) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -22,17 +42,88 @@ class DreamSign:
 
 
 @dataclass(frozen=True)
+class LoadLimit:
+    """How much of each always-loaded file its agent reads. Characters are UTF-16 units."""
+
+    characters: int
+    lines: int | None = None
+    # False where the figures are only advice, and the agent reads on past them.
+    cuts: bool = True
+    # Whether front matter and block comments are left out before counting.
+    strips: bool = False
+    # The share of the limit that an overlong file spends on its end, losing its middle.
+    tail: float = 0
+
+
+class Objection(NamedTuple):
+    """A reason not to write. A person may overrule a caution, but not a refusal."""
+
+    reason: str
+    refuses: bool = False
+
+
+class Rewrite(NamedTuple):
+    """A file that is about to be written. None means that it does not exist."""
+
+    before: Document | None
+    after: Document | None
+
+
+class NewNote(NamedTuple):
+    path: str
+    title: str
+    # The start of its first entry, on one line.
+    summary: str
+
+
+@dataclass(frozen=True)
 class Layout:
     """Patterns are globs from the memory root, in any letter case; `**` crosses folders."""
 
     name: str
-    # Whether a folder with these files is such a memory.
-    recognise: Callable[[Collection[str]], bool]
+    title: str
+    recognise: Callable[[Folder], bool]
+    # Where such memories usually are: globs that start with `~` or `$VARIABLE`.
+    homes: tuple[str, ...] = ()
+
     include: tuple[str, ...] = ("**/*.md", "**/*.markdown")
     exclude: tuple[str, ...] = ("**/.*/**", "**/node_modules/**")
     index: tuple[str, ...] = ("MEMORY.md",)
     logs: tuple[str, ...] = ("**/logs/**", "DREAMS.md")
+    # Whether a date anywhere in a file's name makes it a log.
+    dated_logs: bool = True
+    # Files that the agent rebuilds from the notes. Like logs, they are shown but not judged.
+    generated: tuple[str, ...] = ()
+
     always_loaded: tuple[str, ...] = ("MEMORY.md",)
+    # A tag that makes a heading's section always loaded, in whichever file.
+    always_tag: str = ""
+    load_limit: LoadLimit | None = None
+
+    # Whether the agent finds notes through the index: always, if there is one, or never.
+    indexing: Literal["required", "optional", "none"] = "optional"
+    # The section of the index that lists the notes; None is the end of the file.
+    index_heading: str | None = None
+    # How the index links a note: `[[path]]`, or `[Title](path) — summary`.
+    wiki_index: bool = True
+    # A name by which `[[name]]` finds a note, apart from its path.
+    note_name: Callable[[Document], str] | None = None
+    # The root's path in its repository, with which links may begin. Set on opening.
+    link_prefix: str = ""
+
+    # Where an entry was learned, apart from its own `source` metadata.
+    sources: Callable[[Document, Entry], Iterable[str]] = lambda document, entry: ()
+    # Whether a note's entries only make sense together.
+    is_one_fact: Callable[[Document], bool] = lambda document: False
+
+    # Where an entry goes when no file is named, given the entry's text.
+    default_note: Callable[[str], str] = lambda text: "MEMORY.md"
+    # What a new note holds above its first entry.
+    note_head: Callable[[NewNote], str] = lambda note: f"# {note.title}\n"
+    objections: Callable[[Folder, Mapping[str, Rewrite]], Iterable[Objection]] = (
+        lambda folder, rewrites: ()
+    )
+
     dream_signs: tuple[DreamSign, ...] = ()
     # For a writer whose commits carry no sign: text that only its dreams add to a note.
     dream_marker: str = ""
@@ -43,10 +134,14 @@ class Layout:
     def role(self, path: str) -> Role:
         if matches(self.index, path):
             return "index"
-        return "log" if matches(self.logs, path) or _DATED_NAME.search(path) else "note"
+        is_dated = self.dated_logs and _DATED_NAME.search(path)
+        return "log" if is_dated or matches(self.logs + self.generated, path) else "note"
+
+    def is_generated(self, path: str) -> bool:
+        return matches(self.generated, path)
 
     def is_always_loaded(self, path: str) -> bool:
-        return matches(self.always_loaded, path)
+        return matches(self.always_loaded, path) and self.role(path) != "log"
 
 
 @lru_cache(maxsize=65_536)

@@ -3,14 +3,23 @@
 import posixpath
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry, Role
+from memtui.notes.front_matter import front_matter_field
 from memtui.notes.layout import Layout
 from memtui.notes.links import Link, find_links, is_link_only
 
 # New contents by path; None deletes the file.
 Files = Mapping[str, bytes | None]
+
+
+class Fact(NamedTuple):
+    """A short note whose entries only make sense together, and its own summary."""
+
+    entries: tuple[Entry, ...]
+    description: str
 
 
 class Snapshot:
@@ -51,6 +60,11 @@ class Snapshot:
         order = {"index": 0, "note": 1, "log": 2}
         return sorted(filter(self.layout.holds, self.files), key=lambda p: (order[self.role(p)], p))
 
+    @property
+    def index(self) -> str | None:
+        """The index's path, if there is one."""
+        return next((path for path in self.paths[:1] if self.role(path) == "index"), None)
+
     def role(self, path: str) -> Role:
         return self.layout.role(path)
 
@@ -89,15 +103,38 @@ class Snapshot:
         """Whether an audit asks about `entry`: logs and bare links state nothing to judge."""
         return self.role(entry.path) != "log" and not is_link_only(entry.text)
 
+    def is_always_loaded(self, entry: Entry) -> bool:
+        """Whether the agent is meant to read `entry` in every session."""
+        tag = self.layout.always_tag
+        is_tagged = bool(tag) and any(tag in heading for heading in entry.headings)
+        return is_tagged or self.layout.is_always_loaded(entry.path)
+
+    def fact(self, path: str) -> Fact | None:
+        """The note at `path`, if its entries are one fact and so take one verdict."""
+        document = self.document(path)
+        if self.role(path) != "note" or not self.layout.is_one_fact(document):
+            return None
+        return Fact(tuple(document.entries), front_matter_field(document, "description"))
+
     def resolve(self, link: Link, source: str) -> str | None:
         """The file that `link`, written in the file `source`, leads to."""
         beside = posixpath.join(posixpath.dirname(source), link.target)
+        from_top = link.target.lstrip("/").removeprefix(self.layout.link_prefix)
         for start in (link.target, beside) if link.wiki else (beside, link.target):
-            path = posixpath.normpath(start).lstrip("/")
-            for candidate in (f"{path}.md", path):
-                if candidate in self.files:
-                    return candidate
-        return None
+            if path := self._file_at(start):
+                return path
+        named = self._named.get(link.target.casefold()) if link.wiki else None
+        return named or self._file_at(from_top)
+
+    def _file_at(self, target: str) -> str | None:
+        path = posixpath.normpath(target).lstrip("/")
+        return next((found for found in (f"{path}.md", path) if found in self.files), None)
+
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        name = self.layout.note_name
+        paths = reversed(self.paths)
+        return {name(self.document(path)).casefold(): path for path in paths} if name else {}
 
     def targets(self, entry: Entry) -> list[str]:
         found = (self.resolve(link, entry.path) for link in find_links(entry.text))
@@ -113,4 +150,5 @@ class Snapshot:
 
     def sources(self, entry: Entry) -> list[str]:
         """Where `entry` was learned: URLs, session ids or paths."""
-        return entry.meta.get("source", [])
+        implied = self.layout.sources(self.document(entry.path), entry)
+        return list(dict.fromkeys([*entry.meta.get("source", []), *implied]))

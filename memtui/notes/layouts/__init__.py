@@ -1,7 +1,33 @@
-"""One declaration per agent's layout, tried in order."""
+"""One declaration per agent's layout. A new one is a file here and its place in LAYOUTS."""
 
-from memtui.notes.layout import Layout
+import re
 
-NATIVE = Layout("native", lambda paths: "MEMORY.md" in paths)
-MARKDOWN = Layout("markdown", lambda paths: True)
-LAYOUTS = (NATIVE, MARKDOWN)
+from memtui.errors import MemtuiError
+from memtui.notes.layout import Folder, Layout
+from memtui.notes.layouts.claude_code import CLAUDE_CODE
+from memtui.notes.layouts.diffmem import DIFFMEM
+from memtui.notes.layouts.letta import LETTA
+from memtui.notes.layouts.markdown import MARKDOWN
+from memtui.notes.layouts.native import NATIVE
+from memtui.notes.layouts.openclaw import OPENCLAW
+
+__all__ = ["LAYOUTS", "MARKDOWN", "NATIVE", "named", "recognise"]
+
+# Tried in order, the most particular first.
+LAYOUTS = (OPENCLAW, CLAUDE_CODE, NATIVE, DIFFMEM, LETTA, MARKDOWN)
+
+
+def recognise(folder: Folder) -> Layout:
+    return next(layout for layout in LAYOUTS if layout.recognise(folder))
+
+
+def named(name: str) -> Layout:
+    for layout in LAYOUTS:
+        if _letters(name) in (_letters(layout.name), _letters(layout.title)):
+            return layout
+    known = ", ".join(sorted(layout.name for layout in LAYOUTS))
+    raise MemtuiError(f"The config names an unknown layout, {name!r}", f"Known: {known}.")
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower())

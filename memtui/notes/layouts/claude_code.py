@@ -1,0 +1,78 @@
+"""Claude Code's auto memory: an index of one-line links, and a short file for each fact."""
+
+import re
+from pathlib import PurePosixPath
+
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+from memtui.notes.front_matter import front_matter_field, render_front_matter
+from memtui.notes.layout import Folder, Layout, LoadLimit, NewNote
+
+_LOCATION = re.compile(r"/(?:\.claude[^/]*/projects/[^/]+|projects/(?:[A-Za-z]-)?-[^/]*)/memory$")
+_INDEX_LINE = re.compile(r"^[-*] \[[^\n]+?\]\(([^()/\n]+\.md)\)", re.M)
+_KINDS = ("user", "feedback", "project", "reference")
+_EXPLANATION = re.compile(r"\W*(?:Why|How to apply)\W*[:：]", re.I)
+_MOST_ENTRIES_IN_A_FACT = 10
+_LONGEST_NAME = 40
+
+
+def _recognise(folder: Folder) -> bool:
+    """By its place, or, for a copy kept elsewhere, by the notes that its index links."""
+    if _LOCATION.search(folder.location):
+        return True
+    index = Document("MEMORY.md", folder.read("MEMORY.md"))
+    linked = _INDEX_LINE.findall(index.data.decode(errors="replace").replace("\0", ""))[:5]
+    notes = (Document(path, folder.read(path)) for path in linked)
+    return any(_name(note) and front_matter_field(note, "description") for note in notes)
+
+
+def _name(document: Document) -> str:
+    return front_matter_field(document, "name")
+
+
+def _sources(document: Document, entry: Entry) -> list[str]:
+    session = front_matter_field(document, "originSessionId")
+    return [session] if session else []
+
+
+def _is_one_fact(document: Document) -> bool:
+    """A rule with its reasons. A list of separate points, or a note with sections, is not."""
+    entries = document.entries
+    if not 0 < len(entries) <= _MOST_ENTRIES_IN_A_FACT or not document.front_matter:
+        return False
+    if len({entry.headings for entry in entries}) > 1:
+        return False
+    is_prose = all(entry.block.kind == "paragraph" for entry in entries)
+    return is_prose or len(entries) == 1 or any(_EXPLANATION.match(e.text) for e in entries)
+
+
+def _default_note(text: str) -> str:
+    """The index is for links only, so each fact gets a file named after its first words."""
+    words = re.findall(r"[^\W_]+", text.lower())[:5]
+    return f"project_{'_'.join(words)[:_LONGEST_NAME].rstrip('_') or 'note'}.md"
+
+
+def _note_head(note: NewNote) -> str:
+    if note.path == "MEMORY.md":
+        return ""
+    stem = PurePosixPath(note.path).stem
+    kind = next((kind for kind in _KINDS if stem.startswith(kind)), "project")
+    return render_front_matter(name=stem, description=note.summary, type=kind)
+
+
+CLAUDE_CODE = Layout(
+    "claude-code",
+    "Claude Code",
+    recognise=_recognise,
+    homes=("$CLAUDE_CONFIG_DIR/projects/*/memory", "~/.claude/projects/*/memory"),
+    logs=("logs/**", "**/????-??-??.md"),
+    dated_logs=False,
+    load_limit=LoadLimit(characters=25_000, lines=200, strips=True),
+    indexing="required",
+    wiki_index=False,
+    note_name=_name,
+    sources=_sources,
+    is_one_fact=_is_one_fact,
+    default_note=_default_note,
+    note_head=_note_head,
+)

@@ -1,0 +1,58 @@
+"""DiffMem: a file for each entity, a monthly timeline, and an index that is rebuilt from them."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+from memtui.notes.layout import DreamSign, Folder, Layout, Objection, Rewrite
+
+_LOCK = ".diffmem/consolidator.lock"
+_SESSION = re.compile(r"\(Session:\s*([^()]*[^()\s])\s*\)", re.I)
+
+
+def _recognise(folder: Folder) -> bool:
+    names = folder.names()
+    has_entities = not names.isdisjoint({"memories/", "entities/"})
+    return ".diffmem/" in names or (has_entities and not names.isdisjoint({"index.md", "timeline/"}))
+
+
+def _sources(document: Document, entry: Entry) -> list[str]:
+    return [found[1] for heading in entry.headings if (found := _SESSION.search(heading))]
+
+
+def _objections(folder: Folder, rewrites: Mapping[str, Rewrite]) -> Iterator[Objection]:
+    try:
+        holder = json.loads(folder.read(_LOCK))
+        process = int(holder["pid"] if isinstance(holder, dict) else holder)
+    except (ValueError, KeyError, TypeError, OverflowError):
+        return  # DiffMem too takes a lock that it cannot read for a stale one.
+    if folder.is_running(process):
+        reason = f"DiffMem is consolidating: process {process} holds {_LOCK}. Try again later."
+        yield Objection(reason, refuses=True)
+
+
+DIFFMEM = Layout(
+    "diffmem",
+    "DiffMem",
+    recognise=_recognise,
+    exclude=(*Layout.exclude, "sessions/**", "repo_guide.md"),
+    index=(),
+    logs=("timeline/**",),
+    dated_logs=False,
+    generated=("index.md", "**/episodes_index.md"),
+    # The user's own entity is the one note at the top.
+    always_loaded=("*.md",),
+    always_tag="[ALWAYS_LOAD]",
+    indexing="none",
+    sources=_sources,
+    default_note=lambda text: "memories/contexts/notes.md",
+    objections=_objections,
+    dream_signs=(
+        DreamSign(
+            "DiffMem's consolidator made it",
+            subject=r"consolidate\((?:dedupe|redistribute|link|reabsorb)\):",
+        ),
+    ),
+)

@@ -1,0 +1,15 @@
+"""Any folder of Markdown."""
+
+from pathlib import PurePosixPath
+
+from memtui.notes.layout import Layout
+
+MARKDOWN = Layout(
+    "markdown",
+    "Markdown",
+    recognise=lambda folder: True,
+    index=("MEMORY.md", "index.md"),
+    wiki_index=False,
+    # As in most wikis, `[[name]]` finds name.md in any folder.
+    note_name=lambda document: PurePosixPath(document.path).stem,
+)
