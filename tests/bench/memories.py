@@ -1,0 +1,20 @@
+"""The seeded memories that the jobs run on."""
+
+import subprocess
+from datetime import date
+
+from memtui import Memory
+from tests.generated.history import generate
+
+# Entries and commits.
+SIZES = {"large": (20_000, 10_000), "tenth": (2_000, 1_000)}
+LAST_DAY = date(2026, 10, 11)
+
+
+def prepare(folder, size):
+    """Generate the memory unless it is there, and warm its cache."""
+    if not folder.exists():
+        generate(folder, entries=size[0], commits=size[1], last_day=LAST_DAY)
+        # Packed as git itself would pack it, which fast-import does not do.
+        subprocess.run(["git", "-C", folder, "repack", "-adfq"], check=True)
+    Memory(folder).load_history()

@@ -1,0 +1,1 @@
+"""Invented memories with a known past. The generator knows nothing of how memtui matches."""
