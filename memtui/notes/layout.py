@@ -81,8 +81,8 @@ class Layout:
     """Patterns are globs from the memory root, in any letter case; `**` crosses folders."""
 
     name: str
-    title: str
     recognise: Callable[[Folder], bool]
+    title: str = "Markdown"
     # Where such memories usually are: globs that start with `~` or `$VARIABLE`.
     homes: tuple[str, ...] = ()
 
@@ -118,6 +118,8 @@ class Layout:
 
     # Where an entry goes when no file is named, given the entry's text.
     default_note: Callable[[str], str] = lambda text: "MEMORY.md"
+    # A last section that the agent rebuilds, so that new entries must go above it.
+    machine_heading: str = ""
     # What a new note holds above its first entry.
     note_head: Callable[[NewNote], str] = lambda note: f"# {note.title}\n"
     objections: Callable[[Folder, Mapping[str, Rewrite]], Iterable[Objection]] = (

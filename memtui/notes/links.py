@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)", re.S)
 _LINK = re.compile(
@@ -11,6 +11,7 @@ _LINK = re.compile(
     r"|(?P<path>(?:[^\s()#]|\([^\s()]*\))++)(?:#[^\s()]*)?)(?:\s+\"[^\"\n]*\")?\)"
 )
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
+_UNSAFE_IN_PATH = re.compile(r"[\s()<>#%:`|\[\]]")
 _HOOK = re.compile(r"\s*[—–:：-]\s")
 
 
@@ -47,3 +48,14 @@ def is_pointer(text: str) -> bool:
     """Whether `text` is an index line: a link, perhaps with a hook after a dash."""
     first = _LINK.match(text)
     return is_link_only(text) or bool(first and find_links(text) and _HOOK.match(text, first.end()))
+
+
+def spell_target(path: str, wiki: bool) -> str:
+    """`path` as it stands inside a link."""
+    if wiki:
+        return path.removesuffix(".md")
+    return _UNSAFE_IN_PATH.sub(lambda found: quote(found[0]), path)
+
+
+def fits_wiki_link(path: str) -> bool:
+    return path == path.strip() and not re.search(r"[\[\]|#`]", path)

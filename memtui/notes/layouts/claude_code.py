@@ -62,7 +62,7 @@ def _note_head(note: NewNote) -> str:
 
 CLAUDE_CODE = Layout(
     "claude-code",
-    "Claude Code",
+    title="Claude Code",
     recognise=_recognise,
     homes=("$CLAUDE_CONFIG_DIR/projects/*/memory", "~/.claude/projects/*/memory"),
     logs=("logs/**", "**/????-??-??.md"),

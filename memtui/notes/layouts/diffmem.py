@@ -15,7 +15,9 @@ _SESSION = re.compile(r"\(Session:\s*([^()]*[^()\s])\s*\)", re.I)
 def _recognise(folder: Folder) -> bool:
     names = folder.names()
     has_entities = not names.isdisjoint({"memories/", "entities/"})
-    return ".diffmem/" in names or (has_entities and not names.isdisjoint({"index.md", "timeline/"}))
+    return ".diffmem/" in names or (
+        has_entities and not names.isdisjoint({"index.md", "timeline/"})
+    )
 
 
 def _sources(document: Document, entry: Entry) -> list[str]:
@@ -35,7 +37,7 @@ def _objections(folder: Folder, rewrites: Mapping[str, Rewrite]) -> Iterator[Obj
 
 DIFFMEM = Layout(
     "diffmem",
-    "DiffMem",
+    title="DiffMem",
     recognise=_recognise,
     exclude=(*Layout.exclude, "sessions/**", "repo_guide.md"),
     index=(),
@@ -48,6 +50,7 @@ DIFFMEM = Layout(
     indexing="none",
     sources=_sources,
     default_note=lambda text: "memories/contexts/notes.md",
+    machine_heading="SEMANTIC INDEX",
     objections=_objections,
     dream_signs=(
         DreamSign(

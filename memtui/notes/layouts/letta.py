@@ -41,7 +41,7 @@ def _is_invalid(note: Document) -> bool:
 
 LETTA = Layout(
     "letta",
-    "Letta",
+    title="Letta",
     recognise=_recognise,
     homes=("~/.letta/agents/*/memory",),
     index=(),

@@ -6,7 +6,6 @@ from memtui.notes.layout import Layout
 
 MARKDOWN = Layout(
     "markdown",
-    "Markdown",
     recognise=lambda folder: True,
     index=("MEMORY.md", "index.md"),
     wiki_index=False,

@@ -6,7 +6,7 @@ EMPTY_INDEX = "# Memory\n\n## Index\n"
 
 NATIVE = Layout(
     "native",
-    "Agent Memory Repo",
+    title="Agent Memory Repo",
     recognise=lambda folder: "MEMORY.md" in folder.names(),
     homes=("~/agent-memory",),
     # The format only says "short", so this is the limit of the agents that have one.

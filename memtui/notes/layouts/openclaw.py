@@ -28,7 +28,7 @@ def _objections(folder: Folder, rewrites: Mapping[str, Rewrite]) -> Iterator[Obj
 
 OPENCLAW = Layout(
     "openclaw",
-    "OpenClaw",
+    title="OpenClaw",
     recognise=_recognise,
     homes=("~/.openclaw/workspace*",),
     include=(*_TRUSTED, "DREAMS.md", "memory/**/*.md", "memory/**/*.markdown"),
