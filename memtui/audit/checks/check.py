@@ -1,0 +1,99 @@
+"""What a check is, what it is given, and what it gives back."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from memtui.audit.checks.finding import Fix, Severity
+from memtui.audit.secrets import mask
+from memtui.audit.view import View
+from memtui.notes.display import one_line
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+
+_Answer = TypeVar("_Answer")
+_REMEMBERED_TEXTS = 100_000
+_QUOTE_LENGTH = 70
+
+
+class Subject:
+    """The memory being checked. `project` is the code that it describes, if that was given."""
+
+    def __init__(self, view: View, project: Path | None = None) -> None:
+        self.view = view
+        self.snapshot = view.snapshot
+        self.project = project
+
+    @cached_property
+    def notes(self) -> list[Document]:
+        """The index and the notes. A log records what was true then, so most checks skip it."""
+        documents = self.snapshot.documents().values()
+        return [document for document in documents if self.snapshot.role(document.path) != "log"]
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for document in self.notes for entry in document.entries]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One occurrence of a fault. Those with the same `key` become one finding."""
+
+    key: str
+    message: str
+    entries: tuple[Entry, ...] = ()
+    fix: Fix | None = None
+    # The path and line, where they are not the first entry's.
+    at: tuple[str, int] | None = None
+    # Where it differs from the check's.
+    severity: Severity | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    code: str
+    severity: Severity
+    # How far a finding lifts its entries in the audit queue.
+    weight: float
+    find: Callable[[Subject], Iterable[Sighting]]
+    # It questions whether an entry is true, so the verdict `ok` answers it.
+    settled_by_ok: bool = False
+
+
+def remembered(read: Callable[[str], _Answer]) -> Callable[[str], _Answer]:
+    """Keep the answer for each text, so that checking again reads only what is new."""
+    return lru_cache(maxsize=_REMEMBERED_TEXTS)(read)
+
+
+def passages(subject: Subject) -> Iterator[tuple[Document, int, str]]:
+    """All that an agent can read, logs and structure too, as file, block position and text."""
+    for document in subject.snapshot.documents().values():
+        for position, block in enumerate(document.blocks):
+            yield document, position, block.raw
+
+
+def spot(document: Document, position: int, offset: int = 0) -> tuple[str, int]:
+    """The path and line of a character in a block."""
+    before = document.blocks[position].raw[:offset]
+    breaks = before.count("\n") + before.count("\r") - before.count("\r\n")
+    return document.path, document.lines[position] + breaks
+
+
+def entries_at(document: Document, position: int) -> tuple[Entry, ...]:
+    """The entry that a block is; none if it is structure."""
+    entry = document.entry_by_index.get(position)
+    return (entry,) if entry else ()
+
+
+def quote(text: str) -> str:
+    """`text` for a message. Masking comes first, since half a secret is no longer recognised."""
+    text = one_line(mask(text))
+    return f"“{text if len(text) <= _QUOTE_LENGTH else text[: _QUOTE_LENGTH - 1].rstrip() + '…'}”"
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    names = list(names)
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

@@ -1,0 +1,88 @@
+"""`duplicate`: one fact, written more than once."""
+
+from collections.abc import Iterator, Sequence
+
+from memtui.audit.checks.check import Sighting, Subject, listed, quote
+from memtui.audit.checks.claim import claim
+from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.setting import Setting, same_section, same_subject, setting
+from memtui.changes.edits import Edit, Remove, Reword
+from memtui.notes.dates import parse_date
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
+
+_FIRST_DATES = ("added", "created")
+_LATEST_DATES = ("updated", "seen", "expires")
+_MOST_GROUPS = 20
+
+
+def find(subject: Subject) -> Iterator[Sighting]:
+    alike: dict[tuple[str, ...], list[Entry]] = {}
+    for entry in subject.entries:
+        alike.setdefault(claim(entry.text), []).append(entry)
+    for words, entries in alike.items():
+        if len(entries) > 1 and words:
+            for n, copies in enumerate(_groups(subject.snapshot, entries)):
+                yield _sighting(subject.snapshot, " ".join((*words, str(n))), copies)
+
+
+def merge_entries(entries: Sequence[Entry], text: str | None = None) -> tuple[Edit, ...]:
+    """Keep the first of `entries`, reworded to `text` if given, with the metadata of them all."""
+    kept, *others = entries
+    return (Reword(kept, text, merged_metadata(entries)), *map(Remove, others))
+
+
+def merged_metadata(entries: Sequence[Entry]) -> dict[str, list[str]]:
+    """Every source and other value, the earliest `added`, and the latest `seen` or `expires`."""
+    meta: dict[str, list[str]] = {}
+    for entry in entries:
+        for key, values in entry.meta.items():
+            meta[key] = list(dict.fromkeys([*meta.get(key, ()), *values]))
+    for key, values in meta.items():
+        if key in (*_FIRST_DATES, *_LATEST_DATES) and all(map(parse_date, values)):
+            meta[key] = [min(values) if key in _FIRST_DATES else max(values)]
+    return meta
+
+
+def _groups(snapshot: Snapshot, entries: list[Entry]) -> list[list[Entry]]:
+    groups: list[tuple[Setting, list[Entry]]] = []
+    for entry in entries:
+        if _is_structure(snapshot, entry):
+            continue
+        place = setting(snapshot, entry)
+        home = next((g for first, g in groups[-_MOST_GROUPS:] if same_subject(first, place)), None)
+        if home is None:
+            groups.append((place, [entry]))
+        else:
+            home.append(entry)
+    return [copies for _, copies in groups if len(copies) > 1]
+
+
+def _is_structure(snapshot: Snapshot, entry: Entry) -> bool:
+    """A line that only opens what follows it, or a note's pointer to another, may repeat."""
+    has_children = snapshot.document(entry.path).subtree_end(entry.index) > entry.index + 1
+    is_pointer = not snapshot.is_judged(entry) and snapshot.role(entry.path) != "index"
+    return has_children or is_pointer or entry.text.rstrip("*_").endswith((":", "："))
+
+
+def _sighting(snapshot: Snapshot, key: str, copies: list[Entry]) -> Sighting:
+    first, others = copies[0], listed(entry.place for entry in copies[1:])
+    is_exact = len({entry.block.normal for entry in copies}) == 1
+    fix = Fix(
+        f"Keep the one at {first.place}, with every source and the earliest date",
+        merge_entries(copies),
+        lossless=is_exact and _is_lossless(snapshot, copies),
+    )
+    how = "is also at" if is_exact else "is nearly the same as the entry at"
+    message = f"{quote(first.text)} {how} {others}"
+    return Sighting(key, message, tuple(copies), fix, severity=None if is_exact else "info")
+
+
+def _is_lossless(snapshot: Snapshot, copies: list[Entry]) -> bool:
+    """Under another heading the words may mean something else, and a step may repeat on purpose."""
+    first, *others = (setting(snapshot, entry) for entry in copies)
+    is_step = any(character.isdigit() for entry in copies for character in entry.block.prefix)
+    fates = {
+        repr([entry.meta.get(key) for key in ("flag", "expires", "importance")]) for entry in copies
+    }
+    return all(same_section(first, other) for other in others) and not is_step and len(fates) == 1

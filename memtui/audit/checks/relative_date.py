@@ -1,0 +1,39 @@
+"""`relative-date`: "tomorrow" is wrong from the day after it was written."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from memtui.audit.checks.check import Sighting, Subject, quote
+from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.when import make_absolute, relative_dates
+from memtui.changes.edits import Reword
+from memtui.history.history import History
+from memtui.notes.dates import parse_date
+from memtui.notes.entry import Entry
+
+
+def find(subject: Subject) -> Iterator[Sighting]:
+    for entry in subject.entries:
+        if phrases := relative_dates(entry.text):
+            words = phrases[0].words
+            day = _written_on(subject.view.history, entry, words)
+            text = make_absolute(entry.text, day) if day else entry.text
+            fix = (
+                Fix(f"Write {quote(text)}", (Reword(entry, text),)) if text != entry.text else None
+            )
+            written = f"; it was written on {day}" if day else ""
+            message = f"“{words}” means another day each time it is read{written}"
+            yield Sighting(entry.block.normal, message, (entry,), fix)
+
+
+def _written_on(history: History, entry: Entry, words: str) -> date | None:
+    """The entry's own date, unless `words` came later; else the commit that first had them."""
+    story = [event for event in history.blame(entry) if event.kind != "removed"]
+    first = next((event for event in story if words in event.entry.text), story[-1])
+    own = (parse_date(value) for key in ("added", "date") for value in entry.meta.get(key, ()))
+    if first.kind == "added" and (day := next(filter(None, own), None)):
+        return day
+    repository, commit = history.store.repository, first.commit
+    if not commit.parents and (repository.plain or commit.hash in repository.shallow_boundary()):
+        return None  # history begins here, and the entry may be far older
+    return commit.date.date()

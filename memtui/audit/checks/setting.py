@@ -1,0 +1,82 @@
+"""Where an entry stands. The same words under Staging and under Production are two facts."""
+
+import posixpath
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
+
+_QUALIFIER = re.compile(
+    r"(?<![a-z])(?:prod(?=uction|\b)|stag(?=ing)|dev(?=elopment|\b)|qa|local|sandbox|macos|linux"
+    r"|ubuntu|windows|ios|android|frontend|backend|allowed|forbidden|before|after|old|new"
+    r"|pros|cons|don['’]?ts?|dos?)(?:uction|ing|elopment)?(?![a-z])"
+    r"|生产|线上|预发|测试环境|开发环境|本地|前端|后端|允许|禁止|优点|缺点|\d+(?:[-./]\d+)*"
+)
+_ONE_NOTE_EACH = re.compile(
+    r"(?:^|/)(?:people|persons|users|contacts|entities|customers|clients|services|hosts|repos)/"
+)
+_FIELD = re.compile(r"[^:：\n.。]{1,30}(?::[*_\s]|：)")
+
+
+class Setting(NamedTuple):
+    path: str
+    headings: tuple[str, ...]
+    # The item that it is nested under, or the line that opens its list, such as `Forbidden:`.
+    lead: str
+    # Words around it that narrow what it is about: an environment, a platform, a date, a person.
+    qualifiers: frozenset[str]
+    # A table row or a `Label: value`, which says little without its surroundings.
+    is_field: bool
+
+
+def setting(snapshot: Snapshot, entry: Entry) -> Setting:
+    lead = _lead(snapshot, entry)
+    is_field = entry.block.kind == "row" or bool(_FIELD.match(entry.text))
+    return Setting(
+        entry.path, entry.headings, lead, _qualifiers(entry.path, entry.headings, lead), is_field
+    )
+
+
+def same_section(first: Setting, second: Setting) -> bool:
+    return first[:3] == second[:3]
+
+
+def same_subject(first: Setting, second: Setting) -> bool:
+    """Whether alike words in these two places are likely to be about the same thing."""
+    if same_section(first, second):
+        return True
+    if first.lead != second.lead and (first.lead and second.lead):
+        return False
+    if first.qualifiers and second.qualifiers and first.qualifiers != second.qualifiers:
+        return False
+    if first.is_field or second.is_field:
+        # Sections of one note, and notes in one folder, fill in the same form for other things.
+        folders = {posixpath.dirname(place.path) for place in (first, second)}
+        return first.path != second.path and (len(folders) > 1 or folders == {""})
+    return True
+
+
+def _lead(snapshot: Snapshot, entry: Entry) -> str:
+    blocks = snapshot.document(entry.path).blocks
+    if entry.block.up:
+        return blocks[entry.index - entry.block.up].normal
+    if entry.block.kind == "paragraph":
+        return ""
+    for position in range(entry.index - 1, max(entry.index - 200, -1), -1):
+        above = blocks[position]
+        if above.kind == "table_head":
+            return above.normal
+        if above.kind != entry.block.kind and not above.up:
+            opens_list = above.kind == "paragraph" and above.text.endswith((":", "：", "**"))
+            return above.normal if opens_list else ""
+    return ""
+
+
+@lru_cache(maxsize=20_000)
+def _qualifiers(path: str, headings: tuple[str, ...], lead: str) -> frozenset[str]:
+    # A number in a file's name or title only tells files apart; below that it dates a section.
+    name = re.sub(r"\d", "", " ".join((path, *headings[:1])))
+    found = _QUALIFIER.findall(" ".join((name, *headings[1:], lead)).lower())
+    return frozenset([*found, *([path] if _ONE_NOTE_EACH.search(path) else [])])

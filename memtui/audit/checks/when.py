@@ -1,0 +1,145 @@
+"""Relative dates in English and Chinese, and the days that they stand for."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from memtui.audit.checks.check import remembered
+from memtui.audit.checks.claim import NUMBER, claim
+from memtui.audit.checks.prose import own_words
+
+_DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1, "the day after tomorrow": 2}
+_DAYS |= {"the day before yesterday": -2, "今天": 0, "今日": 0, "明天": 1, "明日": 1, "昨天": -1}
+_DAYS |= {"昨日": -1, "后天": 2, "前天": -2, "大后天": 3, "大前天": -3}
+_PARTS_OF_DAYS = {"tonight": (0, "the night of {}"), "last night": (-1, "the night of {}")}
+_PARTS_OF_DAYS |= {
+    f"{word} {part}": (days, f"the {part} of {{}}")
+    for word, days in (("this", 0), ("tomorrow", 1), ("yesterday", -1))
+    for part in ("morning", "afternoon", "evening")
+}
+_PARTS_OF_DAYS |= {"今晚": (0, "{}晚上"), "明晚": (1, "{}晚上"), "昨晚": (-1, "{}晚上")}
+_PARTS_OF_DAYS |= {"今早": (0, "{}早上"), "明早": (1, "{}早上")}
+_STEPS = {"last": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "本": 0, "这": 0, "下": 1}
+_STEPS |= {"下下": 2, "去": -1, "今": 0, "明": 1}
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_COUNT = r"\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten"
+
+_HINT = re.compile(r"day|tomorrow|night|this|next|last|ago|now|[今明昨天周月年期拜]")
+_ENGLISH = re.compile(
+    rf"(?<![\w/.${{<-])(?:(?P<word>{'|'.join(sorted([*_DAYS, *_PARTS_OF_DAYS], key=len)[::-1])})"
+    r"|(?<!the )(?<!its )(?<!their )(?<!'s )(?P<step>last|this|next)"
+    rf" (?P<unit>week|month|year|{'|'.join(_WEEKDAYS)})(?! of\b)"
+    rf"|(?P<count>{_COUNT}) (?P<span>day|week|month|year)s? (?P<way>ago|from now)"
+    r")(?![\w/(=}>-]|\.\w)",
+    re.I | re.A,
+)
+_CHINESE = re.compile(
+    r"(?P<word>(?<![如至迄当])今[天日晚早]|(?<![说证表声聪文透发注标查])明[天日晚早]|昨[天日晚]"
+    r"|(?<![之以然最随此前目提当])大?[前后]天(?![的性气])(?!津))"
+    r"|(?<![以之线马晚早加如向一版基成脚文样日剩])(?P<step>上上|下下|[上下本这])个?"
+    r"(?P<unit>(?:周|星期|礼拜)(?:[一二三四五六日天](?![次个起直定些]))?(?![期围边报])|月(?!度))"
+    r"|(?<![过说证表声])(?P<year>[去今明])年"
+    r"|(?P<count>\d{1,3}|[一二两三四五六七八九十]{1,3}) ?(?P<span>天|周|个月|年)(?P<way>前)(?!的)"
+)
+# In a standing rule, "today" is whichever day the rule is applied.
+_HABIT = re.compile(
+    r"(?i)\b(?:every|each|always|never|whenever|daily|nightly|usually|by default|defaults? to)\b"
+    r"|\b(?:today|yesterday|tomorrow)['’]s (?:date|log|note|file|entry)|^\W*(?:if|when)\b"
+    r"|每[天日次周月晚]|总是|默认|如果|[今昨]天的(?:日期|日志)"
+)
+_ABSOLUTE = re.compile(r"\d{4}[-/年]\d{1,2}|\d{1,2}月\d{1,2}[日号]")
+_PREPOSITION = re.compile(
+    r"(?i)\b(?:by|until|till|since|from|for|of|before|after|on|in|to|than|through|as|is|was)\s+$"
+)
+_SENTENCE = re.compile(r"(?:[^.!?;。！？；]|\.(?=\S))+")
+
+
+class Phrase(NamedTuple):
+    words: str
+    found: re.Match[str]
+
+
+@remembered
+def relative_dates(text: str) -> tuple[Phrase, ...]:
+    """Those outside code, quotations, standing rules and sentences that give the date too."""
+    if not _HINT.search(text.lower()):
+        return ()
+    prose = own_words(text)
+    phrases = [
+        Phrase(found[0], found)
+        for sentence in _SENTENCE.finditer(prose)
+        for pattern in ((_ENGLISH,) if text.isascii() else (_ENGLISH, _CHINESE))
+        for found in pattern.finditer(prose, *sentence.span())
+        if not _HABIT.search(sentence[0])
+        and not _ABSOLUTE.search(prose, max(found.start() - 16, 0), found.end() + 16)
+    ]
+    return tuple(sorted({p.found.start(): p for p in phrases}.values(), key=_start))
+
+
+def make_absolute(text: str, written: date) -> str:
+    """`text` with its relative dates spelled out. One that has two readings stays as it is."""
+    for words, found in reversed(relative_dates(text)):
+        try:
+            meant = _meant(found, written)
+        except (OverflowError, ValueError):
+            continue
+        if meant:
+            before, after = text[: found.start()], text[found.end() :]
+            fit: Callable[..., str] = _in_english if words.isascii() else _in_chinese
+            text = before + fit(meant, words, before, after) + after
+    return text
+
+
+def _start(phrase: Phrase) -> int:
+    return phrase.found.start()
+
+
+def _meant(found: re.Match[str], written: date) -> str | None:
+    parts = {name: value.lower() for name, value in found.groupdict().items() if value}
+    if word := parts.get("word"):
+        days, form = _PARTS_OF_DAYS.get(word) or (_DAYS[word], "{}")
+        return form.format(written + timedelta(days))
+    if "year" in parts:
+        return _shifted(written, "年", _STEPS[parts["year"]])
+    if "count" in parts:
+        count = int("".join(claim(parts["count"])).removeprefix(NUMBER) or 1)
+        return _shifted(written, parts["span"], count if parts["way"] == "from now" else -count)
+    step, unit = _STEPS[parts["step"]], parts["unit"]
+    if unit in _WEEKDAYS:
+        return _weekday(written, _WEEKDAYS.index(unit), step)
+    if unit[-1] in "一二三四五六日天":
+        weekday = min("一二三四五六日天".index(unit[-1]), 6)
+        return str(written + timedelta(7 * step + weekday - written.weekday()))
+    return _shifted(written, unit, step)
+
+
+def _shifted(day: date, unit: str, steps: int) -> str:
+    if unit in ("day", "天"):
+        return str(day + timedelta(steps))
+    if unit in ("year", "年"):
+        return f"{day.year + steps}{'' if unit == 'year' else '年'}"
+    if unit in ("month", "月", "个月"):
+        year, month = divmod(day.year * 12 + day.month - 1 + steps, 12)
+        return f"{year}-{month + 1:02}" if unit == "month" else f"{year}年{month + 1}月"
+    monday = day + timedelta(7 * steps - day.weekday())
+    return f"the week of {monday}" if unit == "week" else f"{monday}那一周"
+
+
+def _weekday(day: date, weekday: int, step: int) -> str | None:
+    """Said on a Monday, "next Friday" may be four days off or eleven."""
+    by_week = 7 * step + weekday - day.weekday()
+    is_clear = 0 < by_week * step <= 7 if step else by_week >= 0
+    return str(day + timedelta(by_week)) if is_clear else None
+
+
+def _in_english(meant: str, words: str, before: str, after: str) -> str:
+    if not (_PREPOSITION.search(before) or after.startswith(("'s", "’s", ":"))):
+        is_day = re.search(r"\d-\d\d-\d", meant) and "week" not in meant
+        meant = f"{'on' if is_day else 'in'} {meant}"
+    return meant[0].upper() + meant[1:] if words[0].isupper() else meant
+
+
+def _in_chinese(meant: str, words: str, before: str, after: str) -> str:
+    """Digits on either side must not run into the date's."""
+    return f"{' ' * before[-1:].isdigit()}{meant}{' ' * (meant[-1] + after[:1]).isdigit()}"
