@@ -1,7 +1,42 @@
 """Correcting, removing and marking entries."""
 
-from memtui.api.base import Base
+from collections.abc import Sequence
+from typing import Literal, Unpack
+
+from memtui.api.base import Base, Ref
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.errors import MemtuiError
+from memtui.notes.entry import Entry
 
 
 class Editing(Base):
-    pass
+    def edit(self, ref: Ref, text: str, **options: Unpack[WriteOptions]) -> Outcome:
+        """Replace an entry's text, as one commit. Its marker and metadata stay."""
+        from memtui.curate.editing import edit
+
+        return edit(self._store, self.entry(ref), text, **options)
+
+    def remove(self, refs: Ref | Sequence[Ref], **options: Unpack[WriteOptions]) -> Outcome:
+        """Remove entries, as one commit. What was nested under one moves up a level."""
+        from memtui.curate.editing import remove
+
+        return remove(self._store, self._entries_named(refs), **options)
+
+    def mark(
+        self,
+        refs: Ref | Sequence[Ref],
+        value: Literal["wrong", "stale", "noise"] | None,
+        **options: Unpack[WriteOptions],
+    ) -> Outcome:
+        """Write `[flag: wrong]` into entries, where the agent reads it. None takes it out."""
+        from memtui.curate.editing import mark
+
+        if value not in ("wrong", "stale", "noise", None):
+            raise MemtuiError(f"{value!r} is no mark", "Use wrong, stale or noise.")
+        return mark(self._store, self._entries_named(refs), value, **options)
+
+    def _entries_named(self, refs: Ref | Sequence[Ref]) -> list[Entry]:
+        if isinstance(refs, str | Entry):
+            return [self.entry(refs)]
+        memory = self if self._is_pinned else self.pinned()
+        return list(dict.fromkeys(map(memory.entry, refs)))

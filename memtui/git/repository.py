@@ -4,12 +4,22 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
 from memtui.errors import GitError
+
+# What git leaves in its directory while an operation waits. A rebase may hold one of the others.
+_OPERATIONS = {
+    "rebase-apply/applying": "git am",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
 
 
 @dataclass(frozen=True)
@@ -99,6 +109,15 @@ class Repository:
             raise GitError(f"git {args[0]} failed: {result.err or out.decode(errors='replace')}")
         return result
 
+    def run_on_paths(self, paths: Collection[str], *args: str, **options: Any) -> Result:
+        """Run a command that takes pathspecs on any number of files. The status is not checked."""
+        # Hooks would inherit --literal-pathspecs, and their own `*.md` would then match nothing.
+        listing = b"".join(b":(literal)" + os.fsencode(path) + b"\0" for path in paths)
+        source = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        return self.run(
+            "--no-literal-pathspecs", *args, *source, stdin=listing, check=False, **options
+        )
+
     def text(self, *args: str, **options: Any) -> str:
         return os.fsdecode(self.run(*args, **options).out).strip()
 
@@ -122,6 +141,28 @@ class Repository:
     def branch(self) -> str | None:
         """None when HEAD is detached."""
         return self.text("symbolic-ref", "--quiet", "--short", "HEAD", check=False) or None
+
+    def operation(self) -> str | None:
+        """The git operation that is under way, such as "merge". Starts no process."""
+        return next((n for sign, n in _OPERATIONS.items() if (self.git_dir / sign).exists()), None)
+
+    def has_unmerged_files(self) -> bool:
+        """Anywhere in the repository, not only under the root."""
+        return bool(self.run("--no-literal-pathspecs", "ls-files", "--unmerged", ":/").out)
+
+    def status(self) -> dict[str, str]:
+        """Path → git's two status letters, for the files under the root that differ from HEAD."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
+        rows = self.paths("status", *options, "--ignore-submodules", "--", ".")
+        return {row[3:].removeprefix(self.prefix): row[:2] for row in rows}
+
+    def ignored(self, paths: Collection[str]) -> list[str]:
+        if not paths:
+            return []
+        listing = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
+        command = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")
+        found = self.run(*command, stdin=listing, check=False).out
+        return [os.fsdecode(path[2:]) for path in found.split(b"\0") if path]
 
     def shallow_boundary(self) -> frozenset[str]:
         """The commits whose parents a shallow clone left behind."""

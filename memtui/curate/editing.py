@@ -1,0 +1,49 @@
+"""Correct, remove and mark entries."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Unpack
+
+from memtui.audit.secrets import mask
+from memtui.changes.edits import Remove, Reword, apply_edits
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.curate.writer import write
+from memtui.history.store import Store
+from memtui.notes.entry import Entry
+
+_SECRET_NOTE = "Git history still holds the secret: change it wherever it is used."
+
+
+def edit(store: Store, entry: Entry, text: str, **options: Unpack[WriteOptions]) -> Outcome:
+    subject, edits = f"Correct {_named([entry])}", [Reword(entry, text)]
+    outcome = write(store, "edit", subject, lambda now: apply_edits(now, edits), **options)
+    return outcome if mask(text) != text else _with_secret_note(outcome, [entry])
+
+
+def remove(store: Store, entries: Sequence[Entry], **options: Unpack[WriteOptions]) -> Outcome:
+    subject = f"Remove {_named(entries)}"
+    outcome = write(
+        store, "rm", subject, lambda now: apply_edits(now, map(Remove, entries)), **options
+    )
+    return _with_secret_note(outcome, entries)
+
+
+def mark(
+    store: Store, entries: Sequence[Entry], value: str | None, **options: Unpack[WriteOptions]
+) -> Outcome:
+    subject = f"Mark {_named(entries)} as {value}" if value else f"Unmark {_named(entries)}"
+    edits = [Reword(entry, meta={"flag": [value] if value else []}) for entry in entries]
+    return write(store, "mark", subject, lambda now: apply_edits(now, edits), **options)
+
+
+def _named(entries: Sequence[Entry]) -> str:
+    """By place and never by text, which would live on in the log after its removal."""
+    paths = {entry.path for entry in entries}
+    what = "an entry" if len(entries) == 1 else f"{len(entries)} entries"
+    return f"{what} in {paths.pop() if len(paths) == 1 else f'{len(paths)} files'}"
+
+
+def _with_secret_note(outcome: Outcome, gone: Sequence[Entry]) -> Outcome:
+    if outcome.changes and any(mask(entry.text) != entry.text for entry in gone):
+        return replace(outcome, notes=(*outcome.notes, _SECRET_NOTE))
+    return outcome

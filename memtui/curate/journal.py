@@ -1,0 +1,125 @@
+"""The action in progress, written down first, so that a crash leaves all of it or none.
+
+The folder holds the action's record, and each file's new and old bytes as `new-N` and `old-N`.
+Those are renamed into the work tree, so one that is gone has been placed, and going back needs
+no free space. The record's name says which way the action is heading.
+"""
+
+import shutil
+from contextlib import suppress
+
+from memtui.changes.merge import Decision, merge_file
+from memtui.curate.disk import Disk, appended, write_durably
+from memtui.curate.records import Record, keep_record, read_record
+from memtui.errors import MemtuiError
+from memtui.git.repository import Repository
+
+_FORWARD, _BACKWARD = "forward.json.gz", "backward.json.gz"
+_ATTEMPTS = 50
+
+
+class Journal:
+    """Use it only under the write lock, and close it."""
+
+    def __init__(self, repository: Repository, record: Record) -> None:
+        self.record = record
+        self._repository = repository
+        self._folder = repository.state_dir / "journal"
+        self._disk = Disk(repository.root)
+
+    @classmethod
+    def begin(cls, repository: Repository, record: Record) -> "Journal":
+        journal = cls(repository, record)
+        folder = journal._folder
+        try:
+            folder.mkdir(parents=True)
+            for n, path in enumerate(record.after):
+                write_durably(folder / f"new-{n}", record.after[path] or b"")
+                write_durably(folder / f"old-{n}", record.before[path] or b"")
+            write_durably(folder / "draft", record.encode())
+            (folder / "draft").rename(folder / _FORWARD)
+        except OSError:
+            journal._discard()
+            raise
+        return journal
+
+    @classmethod
+    def left_behind(cls, repository: Repository) -> "Journal | None":
+        """Without a record, no file was touched yet or all are done, and the folder just goes."""
+        for name in (_FORWARD, _BACKWARD):
+            if (path := repository.state_dir / "journal" / name).exists():
+                return cls(repository, read_record(path))
+        shutil.rmtree(repository.state_dir / "journal", ignore_errors=True)
+        return None
+
+    @property
+    def is_going_back(self) -> bool:
+        return (self._folder / _BACKWARD).exists()
+
+    def place(self) -> bool:
+        """Put the new files in place. False at the first that someone else has changed."""
+        before, after = self.record.before, self.record.after
+        return all(
+            self._disk.swap(path, before[path], after[path], self._folder / f"new-{n}")
+            for n, path in self._in_safe_order()
+        )
+
+    def place_the_rest(self) -> None:
+        """After a crash: bring the files not yet placed into whatever they hold by now."""
+        for n, path in self._in_safe_order():
+            self._merge_in(f"new-{n}", path, self.record.before[path], self.record.after[path])
+
+    def finish(self, commit: str) -> None:
+        keep_record(self._repository, self._folder / _FORWARD, commit)
+        self._discard()
+
+    def roll_back(self) -> None:
+        """Take the action out of the files again, and keep what others wrote meanwhile."""
+        if not self.is_going_back:
+            (self._folder / _FORWARD).rename(self._folder / _BACKWARD)
+        for n, path in reversed(self._in_safe_order()):
+            if not (self._folder / f"new-{n}").exists():
+                self._merge_in(f"old-{n}", path, self.record.after[path], self.record.before[path])
+        (self._folder / _BACKWARD).unlink()
+        self._discard()
+
+    def close(self) -> None:
+        self._disk.close()
+
+    def _in_safe_order(self) -> list[tuple[int, str]]:
+        """Files that grow come first, so an entry on the move is never in neither file."""
+        before, after = self.record.before, self.record.after
+        growth = {path: len(after[path] or b"") - len(before[path] or b"") for path in after}
+        return sorted(enumerate(after), key=lambda numbered: -growth[numbered[1]])
+
+    def _merge_in(self, name: str, path: str, base: bytes | None, wanted: bytes | None) -> None:
+        staged = self._folder / name
+        if not staged.exists():
+            return
+        for _ in range(_ATTEMPTS):
+            current = self._disk.read(path)
+            merged = _merged(path, base, current, wanted)
+            with suppress(PermissionError):
+                staged.chmod(staged.stat().st_mode | 0o200)
+            write_durably(staged, merged or b"")
+            if self._disk.swap(path, current, merged, staged):
+                return
+        raise MemtuiError(f"{path} keeps changing", "Try again when the agent is idle.")
+
+    def _discard(self) -> None:
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _merged(path: str, base: bytes | None, now: bytes | None, wanted: bytes | None) -> bytes | None:
+    """The step from `base` to `wanted`, taken from `now`. In doubt, both texts stay."""
+    if now in (base, wanted):
+        return wanted
+    tail = appended(base, now)
+    if tail and wanted and wanted.endswith(b"\n") and appended(wanted, now) is None:
+        return wanted + tail
+    sides = (path, base or b"", now or b"", wanted or b"")
+    decisions = {
+        conflict.id: Decision("both" if "both" in conflict.choices else "a")
+        for conflict in merge_file(*sides)[1].conflicts
+    }
+    return merge_file(*sides, decisions)[0] or (None if None in (now, wanted) else b"")

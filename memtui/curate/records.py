@@ -1,0 +1,92 @@
+"""What each action itself changed. Undo works from this, since a commit may hold more or less."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memtui.errors import MemtuiError, NewerFormatError
+from memtui.git.repository import Repository
+from memtui.notes.snapshot import Files
+
+FORMAT = 1
+_NAME = re.compile(r"(\d+)-([0-9a-f]+)\.json\.gz")
+
+
+@dataclass(frozen=True)
+class Record:
+    """`before` and `after` have the same paths, and hold the work tree's bytes.
+
+    `id` counts up, and is given with `commit` once the action has landed. That commit may be
+    an agent's, and may hold several actions.
+    """
+
+    action: str
+    subject: str
+    time: int
+    before: Files
+    after: Files
+    # Where HEAD stood when the action began.
+    branch: str | None
+    head: str | None
+    # The `id` of the record that this action undoes.
+    undoes: int | None = None
+    id: int = 0
+    commit: str = ""
+
+    def encode(self) -> bytes:
+        fields = vars(self) | {"before": _as_text(self.before), "after": _as_text(self.after)}
+        del fields["id"], fields["commit"]
+        return gzip.compress(json.dumps({"version": FORMAT, **fields}).encode(), 3, mtime=0)
+
+
+def read_record(path: Path) -> Record:
+    try:
+        fields = json.loads(gzip.decompress(path.read_bytes()))
+        if (version := fields.pop("version")) > FORMAT:
+            raise NewerFormatError(str(path), version)
+        return Record(**fields | {side: _as_bytes(fields[side]) for side in ("before", "after")})
+    except (
+        gzip.BadGzipFile,
+        zlib.error,
+        EOFError,
+        ValueError,
+        KeyError,
+        TypeError,
+        AttributeError,
+    ):
+        raise MemtuiError(f"{path} is damaged", "Move it away to go on without it.") from None
+
+
+def records(repository: Repository, commit: str = "") -> Iterator[Record]:
+    """Newest first, each read when reached. With `commit`, only those that landed in it."""
+    for number, landed, path in _listing(repository):
+        if landed.startswith(commit):
+            yield replace(read_record(path), id=number, commit=landed)
+
+
+def keep_record(repository: Repository, source: Path, commit: str) -> None:
+    """Move an encoded record among the lasting ones, in one step."""
+    number = next((number for number, _, _ in _listing(repository)), 0) + 1
+    _folder(repository).mkdir(exist_ok=True)
+    source.rename(_folder(repository) / f"{number:06}-{commit}.json.gz")
+
+
+def _folder(repository: Repository) -> Path:
+    return repository.state_dir / "actions"
+
+
+def _listing(repository: Repository) -> list[tuple[int, str, Path]]:
+    named = ((_NAME.fullmatch(path.name), path) for path in _folder(repository).glob("*.gz"))
+    return sorted(((int(name[1]), name[2], path) for name, path in named if name), reverse=True)
+
+
+def _as_text(files: Files) -> dict[str, str | None]:
+    return {p: None if d is None else d.decode(errors="surrogateescape") for p, d in files.items()}
+
+
+def _as_bytes(files: dict[str, str | None]) -> Files:
+    return {p: None if t is None else t.encode(errors="surrogateescape") for p, t in files.items()}

@@ -1,0 +1,18 @@
+"""At every start: settle an action that a crash cut short. Nearly always there is none."""
+
+from contextlib import suppress
+
+from memtui.errors import MemtuiError
+from memtui.history.store import Store
+
+# Long enough for the git of a killed memtui to end. A live memtui settles its own journal.
+_PATIENCE_SECONDS = 2.0
+
+
+def recover(store: Store) -> None:
+    """Reading goes ahead even if this fails. The next write tries again, and says why not."""
+    if (store.repository.state_dir / "journal").exists():
+        from memtui.curate.writer import writing
+
+        with suppress(MemtuiError), writing(store, _PATIENCE_SECONDS):
+            pass

@@ -1,0 +1,162 @@
+"""The one way in which memory files change: plan, journal, replace, commit."""
+
+import os
+import time
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import Unpack
+
+from memtui import clock
+from memtui.changes.diff import Change, diff
+from memtui.curate import committing
+from memtui.curate.action import Outcome, Plan, WriteOptions
+from memtui.curate.disk import Disk
+from memtui.curate.journal import Journal
+from memtui.curate.lock import PATIENCE_SECONDS, Inherit, locked
+from memtui.curate.records import Record, records
+from memtui.errors import MemtuiError, PendingChangesError
+from memtui.git.repository import Repository
+from memtui.history.store import Store
+from memtui.notes.snapshot import Files, Snapshot
+
+_PLANS = 10
+# An agent that has just written a file usually commits it within this time.
+_AGENT_SECONDS = 0.3
+
+
+def write(
+    store: Store,
+    action: str,
+    subject: str,
+    plan: Plan,
+    *,
+    undoes: int | None = None,
+    **options: Unpack[WriteOptions],
+) -> Outcome:
+    """Carry out `plan` as one commit, or raise and leave the files as they were.
+
+    `undoes` is the id of the record that this action takes back.
+    """
+    repository = store.repository
+    if options.get("dry_run"):
+        snapshot = store.work_tree()
+        return Outcome(None, _changes(snapshot, _planned(store, snapshot, plan)))
+    with writing(store) as inherit:
+        branch = committing.require_ready(repository)
+        notes: list[str] = []
+        for _ in range(_PLANS):
+            snapshot = store.work_tree()
+            after = _planned(store, snapshot, plan)
+            if not after:
+                return Outcome(None, notes=tuple(notes))
+            before = {path: snapshot.data(path) for path in after}
+            _require_writable(store, before)
+            notes += _settle_pending(store, after, options.get("commit_pending", False), inherit)
+            about = (action, committing.safe_subject(subject), int(clock.now().timestamp()))
+            record = Record(*about, before, after, branch, repository.head(), undoes)
+            if commit := _carry_out(repository, record, inherit):
+                return Outcome(commit, _changes(snapshot, after), tuple(notes))
+    raise MemtuiError(
+        "The files kept changing while memtui wrote", "Nothing was changed. Try again shortly."
+    )
+
+
+@contextmanager
+def writing(store: Store, patience: float = PATIENCE_SECONDS) -> Iterator[Inherit]:
+    """Hold the write lock, with any action that a crash cut short settled first."""
+    try:
+        with locked(store.repository, patience) as inherit:
+            if journal := Journal.left_behind(store.repository):
+                with closing(journal):
+                    _recover(store.repository, journal, inherit)
+            yield inherit
+    except OSError as error:
+        place = error.filename2 or error.filename or store.root
+        raise MemtuiError(f"Cannot write {place}: {error.strerror}", "Nothing was lost.") from None
+
+
+def _planned(store: Store, snapshot: Snapshot, plan: Plan) -> Files:
+    files = {path: data for path, data in plan(snapshot).items() if data != snapshot.data(path)}
+    for path in files:
+        Disk(store.root).target(path)
+    return files
+
+
+def _changes(snapshot: Snapshot, after: Files) -> tuple[Change, ...]:
+    return tuple(diff(snapshot, snapshot.with_files(after)))
+
+
+def _require_writable(store: Store, before: Files) -> None:
+    new = [path for path, data in before.items() if data is None]
+    for path in store.repository.ignored(new):
+        raise MemtuiError(f"Git ignores {path}, so it could not be committed")
+    for path in before.keys() - new:
+        # A rename would succeed all the same, against the wish of whoever set the mode.
+        if (store.root / path).exists() and not os.access(store.root / path, os.W_OK):
+            raise MemtuiError(f"{path} is read-only")
+
+
+def _settle_pending(
+    store: Store, paths: Collection[str], may_commit: bool, inherit: Inherit
+) -> list[str]:
+    """Keep others' uncommitted changes out of the action's commit. Returns what to tell."""
+    repository = store.repository
+    if repository.plain:
+        found = committing.pending_paths(repository)
+        if pending := [path for path in found if path in paths or store.layout.holds(path)]:
+            committing.commit_pending(repository, pending, inherit)
+        return []
+    deadline = time.monotonic() + _AGENT_SECONDS
+    while pending := committing.pending_paths(repository, paths):
+        names = ", ".join(pending)
+        if may_commit:
+            commit = committing.commit_pending(repository, pending, inherit)
+            return [f"First committed the changes to {names} as {commit[:10]}."] if commit else []
+        if time.monotonic() > deadline:
+            raise PendingChangesError(
+                f"There are uncommitted changes in {names}",
+                "Give --commit-pending to commit them first, separately.",
+            )
+        time.sleep(0.03)
+    return []
+
+
+def _carry_out(repository: Repository, record: Record, inherit: Inherit) -> str | None:
+    """The commit; None if a file changed under the plan, which must then be made again."""
+    with closing(Journal.begin(repository, record)) as journal:
+        try:
+            commit = _commit(repository, record, inherit) if journal.place() else None
+        except Exception:
+            _roll_back(repository, journal)
+            raise
+        if commit:
+            journal.finish(commit)
+        else:
+            _roll_back(repository, journal)
+        return commit
+
+
+def _commit(repository: Repository, record: Record, inherit: Inherit) -> str:
+    undone = (r for r in records(repository) if r.id == record.undoes) if record.undoes else ()
+    trailers = next(([f"Memtui-Undoes: {r.commit}"] for r in undone), [])
+    text = committing.message(record.action, record.subject, *trailers)
+    return committing.commit_action(repository, record, text, inherit)
+
+
+def _roll_back(repository: Repository, journal: Journal) -> None:
+    journal.roll_back()
+    committing.unstage_new_files(repository, journal.record)
+
+
+def _recover(repository: Repository, journal: Journal, inherit: Inherit) -> None:
+    """Forward if at all possible, because the agent may have committed a part already."""
+    record = journal.record
+    if not journal.is_going_back:
+        with suppress(MemtuiError):
+            commit = committing.landed(repository, record, repository.head())
+            if not commit and committing.require_ready(repository) == record.branch:
+                journal.place_the_rest()
+                commit = _commit(repository, record, inherit)
+            if commit:
+                return journal.finish(commit)
+    return _roll_back(repository, journal)
