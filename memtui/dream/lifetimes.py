@@ -1,0 +1,72 @@
+"""How long an entry lives. Age alone never ends it: the entry must say that it can end."""
+
+import re
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from memtui.config import config_path
+from memtui.errors import MemtuiError
+from memtui.notes.dates import parse_date
+from memtui.notes.entry import Entry
+
+# Days. `unused` is how long transcripts must show no use of a note.
+DEFAULT_LIFETIMES = {"important": 365, "normal": 90, "temporary": 7, "unused": 30}
+_DATE = re.compile(
+    r"\d{4}\s*[-/年]\s*\d{1,2}\s*[-/月]\s*\d{1,2}|\b\d{1,2}(?:st|nd|rd|th)? [A-Za-z]{3,9},? \d{4}"
+    r"|\b[A-Za-z]{3,9} \d{1,2}(?:st|nd|rd|th)?,? \d{4}"
+)
+_RECURS = re.compile(
+    r"\b(?:every|each|daily|weekly|monthly|yearly|annual(?:ly)?|since|from|starting)\b|每|起", re.I
+)
+
+
+def read_lifetimes(table: Mapping[str, Any]) -> dict[str, int]:
+    """The defaults, with the config's `[lifetimes]` table over them."""
+    for key, days in table.items():
+        if key not in DEFAULT_LIFETIMES:
+            hint = f"Known: {', '.join(DEFAULT_LIFETIMES)}. A core entry never expires."
+            raise MemtuiError(f"{config_path()}: unknown lifetime {key!r}", hint)
+        if type(days) is not int or not 0 < days < 100_000:
+            raise MemtuiError(f"{config_path()}: the lifetime `{key}` must be a number of days")
+    return DEFAULT_LIFETIMES | dict(table)
+
+
+def marked(entry: Entry, key: str) -> set[str]:
+    """The entry's values for `importance` or `type`."""
+    return {value.lower() for value in entry.meta.get(key, ())}
+
+
+def dated(entry: Entry, *keys: str) -> list[date]:
+    meta = entry.meta
+    return [day for key in keys for value in meta.get(key, ()) if (day := parse_date(value))]
+
+
+def last_seen(entry: Entry) -> date | None:
+    return max(dated(entry, "added", "updated", "seen"), default=None)
+
+
+def expired(
+    entry: Entry, today: date, lifetimes: Mapping[str, int], written: date | None = None
+) -> str:
+    """Why `entry` has ended, or nothing. `written` starts the clock of one that has no dates."""
+    importances = marked(entry, "importance") if entry.block.suffix else {"core"}
+    if "core" in importances:
+        return ""
+    if end := max(dated(entry, "expires", "until"), default=None):
+        return f"It held until {end}" if end < today else ""
+    if "schedule" in marked(entry, "type") and (day := _scheduled(entry)):
+        return f"It was scheduled for {day}" if day < today else ""
+    start = last_seen(entry) or written
+    if not (start and importances and importances <= lifetimes.keys() - {"unused"}):
+        return ""
+    importance = max(importances, key=lifetimes.__getitem__)
+    if (today - start).days <= lifetimes[importance]:
+        return ""
+    return f"It is {importance}, which lasts {lifetimes[importance]} days from {start}"
+
+
+def _scheduled(entry: Entry) -> date | None:
+    """The last day of something that happens once."""
+    days = [*dated(entry, "date"), *filter(None, map(parse_date, _DATE.findall(entry.text)))]
+    return None if _RECURS.search(entry.text) else max(days, default=None)

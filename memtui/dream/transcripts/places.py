@@ -1,0 +1,64 @@
+"""Where a memory's transcripts are."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from memtui.dream.transcripts.reader import JSON_LINES
+from memtui.errors import NotFoundError
+from memtui.history.store import Store
+
+_SUFFIXES = (*JSON_LINES, ".json", ".txt", ".md", ".markdown", ".log")
+# In a subagent's transcript the "user" is the agent that started it. Tool results are not speech.
+_NOT_CONVERSATIONS = ("subagents", "tool-results", "node_modules")
+
+
+def find_transcripts(store: Store, given: Iterable[str | Path] = ()) -> list[Path]:
+    """The files in `given` places, which must exist, and then those in the usual ones."""
+    named = [Path(os.path.expanduser(place)) for place in given]
+    for place in named:
+        if not (place.is_file() or place.is_dir()):
+            raise NotFoundError(f"{place} is no transcript file or folder")
+    usual = [store.repository.state_dir / "transcripts", *configured_places(store)]
+    files = [file for place in (*named, *usual) for file in _files(store, place)]
+    if store.layout.name == "claude-code" and store.root.parent.parent.name == "projects":
+        files += sorted(store.root.parent.glob("*.jsonl"))
+    return list(dict.fromkeys(file.resolve() for file in files))
+
+
+def configured_places(store: Store) -> list[Path]:
+    """A relative path starts at the memory root."""
+    return [store.root / os.path.expanduser(place) for place in store.config.transcripts]
+
+
+def _files(store: Store, place: Path) -> Iterator[Path]:
+    if place.is_file():
+        yield place
+    for folder, folders, names in os.walk(place):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f not in _NOT_CONVERSATIONS)
+        for path in (Path(folder, name) for name in sorted(names) if name[0] != "."):
+            is_text = path.name.lower().removesuffix(".zst").endswith(_SUFFIXES)
+            if is_text and path.is_file() and not _is_memory(store, path.resolve()):
+                yield path
+
+
+def _is_memory(store: Store, path: Path) -> bool:
+    """What an agent wrote in a memory, this one or another project's, is no conversation."""
+    if not path.is_relative_to(store.root):
+        return path.suffix == ".md" and (path.parent / "MEMORY.md").exists()
+    return store.layout.holds(path.relative_to(store.root).as_posix())
+
+
+def match_source(source: str, files: Iterable[Path]) -> Path | None:
+    """The file that a `source` names, as a session id, a file name, or a path or URL that ends so.
+
+    A source is the memory's own text, so it only ever picks among known transcripts.
+    """
+    name = re.split(r"[/\\]", re.sub(r"(?::\d+(?:-\d+)?|[#?].*)$", "", source).rstrip("/"))[-1]
+    for file in files if name else ():
+        stem = file.name.removesuffix(".zst").rpartition(".")[0]
+        # Codex puts a time before the session's id.
+        if name in (file.name, stem) or (len(name) >= 16 and stem.endswith(f"-{name}")):
+            return file
+    return None
