@@ -1,16 +1,18 @@
 """Which entry became which, between two versions of some files.
 
 Stages run from certain to likely: alignment within a file, the same text elsewhere, merges and
-splits, then rewordings. Whatever is left was added or removed.
+splits, then rewordings by words, by label and by place. Whatever is left was added or removed.
 """
 
+import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from memtui.changes.align import Stretch, align
-from memtui.changes.similarity import Rarity, name_different_things, neighbours
+from memtui.changes.labels import label, same_subject, unique_labels
+from memtui.changes.similarity import Rarity, name_different_things, neighbours, without_numbers
 from memtui.notes.block import Block
 from memtui.notes.document import Document
 from memtui.notes.layout import Layout
@@ -19,7 +21,8 @@ from memtui.notes.metadata import lost_metadata
 LinkKind = Literal["added", "removed", "reworded", "reformatted", "moved", "merged", "split"]
 
 REWORDING = 0.5
-REWORDING_IN_PLACE = 0.38
+REWORDING_ALONE = 0.38
+REWORDING_SAME_SOURCE = 0.2
 BEYOND_DOUBT = 0.8
 PART_CONTAINED = 0.75
 PART_OWN = 0.4
@@ -32,6 +35,9 @@ class Spot(NamedTuple):
     position: int
     gap: int
     block: Block
+
+
+Pair = tuple[Spot, Spot]
 
 
 class Link(NamedTuple):
@@ -66,11 +72,13 @@ class _Matcher:
         # Ordered sets of the entries still unexplained.
         self.old: dict[Spot, None] = {}
         self.new: dict[Spot, None] = {}
+        self._unaligned: tuple[list[Spot], ...] = ()
 
     def run(self) -> Matching:
         for path in sorted(self.before.keys() | self.after.keys()):
             self._align(path)
         if self.old and self.new:
+            self._unaligned = (list(self.old), list(self.new))
             self._pair_equal()
         if self.old and self.new:
             self._pair_alike()
@@ -85,12 +93,12 @@ class _Matcher:
         kept = self.result.kept[path] = align(old, new)
         i = j = 0
         for gap, (x, y, length) in enumerate([*kept, (len(old), len(new), 0)]):
-            self.old.update(
-                {Spot(path, n, gap, old[n]): None for n in range(i, x) if old[n].is_entry}
-            )
-            self.new.update(
-                {Spot(path, n, gap, new[n]): None for n in range(j, y) if new[n].is_entry}
-            )
+            for n in range(i, x):
+                if old[n].is_entry:
+                    self.old[Spot(path, n, gap, old[n])] = None
+            for n in range(j, y):
+                if new[n].is_entry:
+                    self.new[Spot(path, n, gap, new[n])] = None
             i, j = x + length, y + length
 
     def _link(self, kind: LinkKind, before: Sequence[Spot], after: Sequence[Spot]) -> None:
@@ -179,23 +187,60 @@ class _Matcher:
         pairs = [(old[i], new[j]) for i, j in close if self._may_link(old[i], new[j])]
         if not pairs:
             return
-        rarity = Rarity(_words(self.before.values()), _words(self.after.values()))
+        rarity = self._rarity()
         scores = {(a, b): rarity.dice(a.block.words, b.block.words) for a, b in pairs}
+        self._pair_wholes(scores, rarity)
+        pairs.sort(key=lambda pair: -scores[pair] - self._nearness(*pair))
+        for a, b in self._still_open(pair for pair in pairs if scores[pair] >= REWORDING):
+            if scores[a, b] >= BEYOND_DOUBT or not self._share_a_template(a, b):
+                self._link("reworded", [a], [b])
+        self._pair_by_label()
+        crowd = Counter((spot.path, spot.gap) for spot in (*old, *new))
+        in_place = ((a, b) for a, b in pairs if a.gap == b.gap and a.path == b.path)
+        for a, b in self._still_open(in_place):
+            is_alike = _alike_in_place(a.block, b.block, rarity, crowd[a.path, a.gap] == 2)
+            if is_alike and not self._share_a_template(a, b):
+                self._link("reworded", [a], [b])
+
+    def _still_open(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+        """Lazily, so that linking one pair closes the later ones that share an entry with it."""
+        return ((a, b) for a, b in pairs if a in self.old and b in self.new)
+
+    def _pair_wholes(self, scores: Mapping[Pair, float], rarity: Rarity) -> None:
         for whole, parts in _wholes({(b, a): s for (a, b), s in scores.items()}, rarity):
             if all(part in self.old for part in parts):
                 self._link("merged", parts, [whole])
         for whole, parts in _wholes(scores, rarity):
             if whole in self.old and all(part in self.new for part in parts):
                 self._link("split", [whole], parts)
-        crowd = Counter((spot.path, spot.gap) for spot in (*old, *new))
-        for a, b in sorted(pairs, key=lambda pair: -scores[pair] - self._nearness(*pair)):
-            alone = (a.path, a.gap) == (b.path, b.gap) and crowd[a.path, a.gap] == 2
-            score = scores[a, b]
-            if score < (REWORDING_IN_PLACE if alone else REWORDING):
-                continue
-            is_open = a in self.old and b in self.new
-            if is_open and (score >= BEYOND_DOUBT or not self._share_a_template(a, b)):
-                self._link("reworded", [a], [b])
+
+    def _rarity(self) -> Rarity:
+        """Over every entry of the files that differ."""
+        unchanged = [
+            block.words
+            for path, stretches in self.result.kept.items()
+            for _, start, length in stretches
+            for block in self.after[path].blocks[start : start + length]
+            if block.is_entry
+        ]
+        sides = ([spot.block.words for spot in side] for side in self._unaligned)
+        return Rarity(*sides, shared=unchanged)
+
+    def _pair_by_label(self) -> None:
+        """An entry whose value was rewritten is known by its label, if no sibling shares that."""
+        waiting = {spot[:2]: spot for spot in self.new if label(spot.block)}
+        by_file: dict[tuple[str, str], dict[int, Spot]] = {}
+        for spot in self.old if waiting else ():
+            if label(spot.block) and self._home(spot) in self.after:
+                by_file.setdefault((spot.path, self._home(spot)), {})[spot.position] = spot
+        for (source, home), spots in by_file.items():
+            later = unique_labels(self.after[home])
+            for key, position in unique_labels(self.before[source]).items():
+                old, new = spots.get(position), waiting.get((home, later.get(key, -1)))
+                if old is None or new is None or new not in self.new:
+                    continue
+                if self._may_link(old, new) and same_subject(old.block, new.block):
+                    self._link("reworded", [old], [new])
 
     def _may_link(self, old: Spot, new: Spot) -> bool:
         if self._home(old) != new.path and (self._is_log(old) or self._is_log(new)):
@@ -211,11 +256,14 @@ class _Matcher:
     def _share_a_template(self, old: Spot, new: Spot) -> bool:
         """Whether the two only share the words of a form that other entries fill in too."""
         first, second = old.block.words, new.block.words
-        if len(first - second) < 3 or len(second - first) < 3:
-            return False
-        shared = first & second
-        return any(
-            block.is_entry and block is not spot.block and shared <= block.words
+        own, shared = min(len(first - second), len(second - first)), first & second
+        # The fewer words the two have of their own, the closer a third must keep to the form.
+        longest = 2 * len(shared) if own == 2 else math.inf
+        return own >= 2 and any(
+            block.is_entry
+            and block is not spot.block
+            and shared <= block.words
+            and len(block.words) <= longest
             for spot, side in ((old, self.before), (new, self.after))
             for block in side[spot.path].blocks
         )
@@ -225,13 +273,19 @@ def _heading(spot: Spot, side: Mapping[str, Document]) -> tuple[str, ...]:
     return side[spot.path].entry_by_index[spot.position].headings[-1:]
 
 
-def _words(documents: Iterable[Document]) -> list[frozenset[str]]:
-    return [block.words for document in documents for block in document.blocks if block.is_entry]
+def _alike_in_place(old: Block, new: Block, rarity: Rarity, is_alone: bool) -> bool:
+    """Where an entry stands just where another stood, less shows that it is the same one."""
+    shorter, longer = sorted((old.words, new.words), key=len)
+    if len(shorter) >= 3 and rarity.contained(shorter, longer) >= PART_CONTAINED:
+        return True
+    same_source = bool(old.suffix) and old.suffix == new.suffix
+    alone = REWORDING_SAME_SOURCE if same_source else REWORDING_ALONE
+    needed = alone if is_alone else REWORDING
+    prose = rarity.dice(without_numbers(old.words), without_numbers(new.words))
+    return rarity.dice(old.words, new.words) >= needed or prose >= REWORDING
 
 
-def _wholes(
-    scores: Mapping[tuple[Spot, Spot], float], rarity: Rarity
-) -> list[tuple[Spot, list[Spot]]]:
+def _wholes(scores: Mapping[Pair, float], rarity: Rarity) -> list[tuple[Spot, list[Spot]]]:
     """From scored (whole, part) pairs, the entries that are made of several parts."""
     best: dict[Spot, float] = {}
     inside: dict[Spot, list[Spot]] = {}
@@ -245,7 +299,8 @@ def _wholes(
         covered: frozenset[str] = frozenset()
         for part in sorted(candidates, key=lambda part: -scores[whole, part]):
             brought = (part.block.words & whole.block.words) - covered
-            has_better = best[part] >= BEYOND_DOUBT and best[part] > scores[whole, part]
+            lead = best[part] - scores[whole, part]
+            has_better = lead > (0 if best[part] >= BEYOND_DOUBT else 0.2)
             if not has_better and rarity.contained(part.block.words, brought) >= PART_OWN:
                 parts.append(part)
                 covered |= brought

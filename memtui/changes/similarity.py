@@ -14,23 +14,30 @@ _LEADING_DATE = re.compile(r"[\W_]*((?:\d{4}-)?\d\d-\d\d)\b")
 _COMMON_WORD = 40
 
 
+class _Weights(dict[str, float]):
+    def __init__(self, counts: Counter[str], size: int) -> None:
+        self._counts, self._size = counts, size
+
+    def __missing__(self, word: str) -> float:
+        rarity = math.log(1 + self._size / self._counts.get(word, 1))
+        weight = self[word] = rarity * (0.4 if word in STOP_WORDS else 1)
+        return weight
+
+
 class Rarity:
     """Word weights, taken only from the texts being compared, so no cache can change them."""
 
-    def __init__(self, *sides: Sequence[Words]) -> None:
-        self._counts = [Counter(chain.from_iterable(side)) for side in sides]
-        self._size = max(map(len, sides)) + 1
-        self._weights: dict[str, float] = {}
+    def __init__(self, *sides: Sequence[Words], shared: Sequence[Words] = ()) -> None:
+        """A word is as common as on the side that has it most. `shared` texts are on every side."""
+        counts = Counter(chain.from_iterable(sides[0]))
+        for side in sides[1:]:
+            counts |= Counter(chain.from_iterable(side))
+        counts.update(chain.from_iterable(shared))
+        self._weights = _Weights(counts, max(map(len, sides)) + len(shared) + 1)
 
     def weigh(self, words: Iterable[str]) -> float:
-        known = self._weights
-        return math.fsum([known.get(word) or self._weight(word) for word in words])
-
-    def _weight(self, word: str) -> float:
-        holders = max([counts.get(word, 1) for counts in self._counts])
-        weight = math.log(1 + self._size / holders) * (0.4 if word in STOP_WORDS else 1)
-        self._weights[word] = weight
-        return weight
+        # An exact sum, since the order of a set differs from one process to the next.
+        return math.fsum(map(self._weights.__getitem__, words))
 
     def dice(self, first: Words, second: Words) -> float:
         shared = first & second
@@ -63,3 +70,7 @@ def name_different_things(first: Block, second: Block) -> bool:
             return True
     dates = [_LEADING_DATE.match(block.text) for block in (first, second)]
     return bool(dates[0] and dates[1] and dates[0][1] != dates[1][1])
+
+
+def without_numbers(words: Words) -> Words:
+    return frozenset(word for word in words if not word[0].isdigit())
