@@ -6,10 +6,12 @@ from typing import Unpack
 
 from memtui.audit.secrets import mask
 from memtui.changes.edits import Remove, Reword, apply_edits
+from memtui.changes.growth import drop_emptied_facts
 from memtui.curate.action import Outcome, WriteOptions
 from memtui.curate.writer import write
 from memtui.history.store import Store
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Files, Snapshot
 
 _SECRET_NOTE = "Git history still holds the secret: change it wherever it is used."
 
@@ -21,10 +23,11 @@ def edit(store: Store, entry: Entry, text: str, **options: Unpack[WriteOptions])
 
 
 def remove(store: Store, entries: Sequence[Entry], **options: Unpack[WriteOptions]) -> Outcome:
+    def plan(now: Snapshot) -> Files:
+        return drop_emptied_facts(now, apply_edits(now, map(Remove, entries)))
+
     subject = f"Remove {_named(entries)}"
-    outcome = write(
-        store, "rm", subject, lambda now: apply_edits(now, map(Remove, entries)), **options
-    )
+    outcome = write(store, "rm", subject, plan, **options)
     return _with_secret_note(outcome, entries)
 
 

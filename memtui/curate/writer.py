@@ -14,7 +14,7 @@ from memtui.curate.disk import Disk
 from memtui.curate.journal import Journal
 from memtui.curate.lock import PATIENCE_SECONDS, Inherit, locked
 from memtui.curate.records import Record, records
-from memtui.errors import MemtuiError, PendingChangesError
+from memtui.errors import CautionError, MemtuiError, PendingChangesError
 from memtui.git.repository import Repository
 from memtui.history.store import Store
 from memtui.notes.snapshot import Files, Snapshot
@@ -40,7 +40,9 @@ def write(
     repository = store.repository
     if options.get("dry_run"):
         snapshot = store.work_tree()
-        return Outcome(None, _changes(snapshot, _planned(store, snapshot, plan)))
+        after = _planned(store, snapshot, plan)
+        cautions = heed_layout(store, snapshot, after, yes=True)
+        return Outcome(None, _changes(snapshot, after), cautions)
     with writing(store) as inherit:
         branch = committing.require_ready(repository)
         notes: list[str] = []
@@ -50,12 +52,13 @@ def write(
             if not after:
                 return Outcome(None, notes=tuple(notes))
             before = {path: snapshot.data(path) for path in after}
+            cautions = heed_layout(store, snapshot, after, options.get("yes", False))
             _require_writable(store, before)
             notes += _settle_pending(store, after, options.get("commit_pending", False), inherit)
             about = (action, committing.safe_subject(subject), int(clock.now().timestamp()))
             record = Record(*about, before, after, branch, repository.head(), undoes)
             if commit := _carry_out(repository, record, inherit):
-                return Outcome(commit, _changes(snapshot, after), tuple(notes))
+                return Outcome(commit, _changes(snapshot, after), (*cautions, *notes))
     raise MemtuiError(
         "The files kept changing while memtui wrote", "Nothing was changed. Try again shortly."
     )
@@ -73,6 +76,17 @@ def writing(store: Store, patience: float = PATIENCE_SECONDS) -> Iterator[Inheri
     except OSError as error:
         place = error.filename2 or error.filename or store.root
         raise MemtuiError(f"Cannot write {place}: {error.strerror}", "Nothing was lost.") from None
+
+
+def heed_layout(store: Store, snapshot: Snapshot, files: Files, yes: bool) -> tuple[str, ...]:
+    """Raise unless the layout allows `files`. Returns the cautions that `yes` overruled."""
+    objections = store.objections(snapshot, files)
+    if refusals := [objection.reason for objection in objections if objection.refuses]:
+        raise MemtuiError(" ".join(refusals))
+    cautions = tuple(objection.reason for objection in objections)
+    if cautions and not yes:
+        raise CautionError(" ".join(cautions), "Give --yes to write all the same.")
+    return cautions
 
 
 def _planned(store: Store, snapshot: Snapshot, plan: Plan) -> Files:
