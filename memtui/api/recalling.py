@@ -9,12 +9,17 @@ from memtui.history.days import When, snapshot_at
 from memtui.notes.entry import Entry
 
 if TYPE_CHECKING:
+    from memtui.recall.context import Context
+    from memtui.recall.relevance import Relevance
     from memtui.recall.search import Catalog
+
+DEFAULT_BUDGET = 2000
 
 
 class Recalling(Base):
     # The last search's catalog and what it was made from, kept for the next keystroke.
     _searched: "tuple[object, Catalog] | None" = None
+    _ranked: "Relevance | None" = None
 
     def search(
         self, query: str, at: When | None = None, *, among: Sequence[Entry] | None = None
@@ -33,3 +38,17 @@ class Recalling(Base):
             catalog = Catalog(view, snapshot, snapshot.entries if among is None else among)
             searched = self._searched = (scope, catalog)
         return searched[1].search(parse_query(query))
+
+    def context(self, query: str, budget: int = DEFAULT_BUDGET) -> "Context":
+        """What an agent should read about `query`, in at most `budget` tokens. Needs no model."""
+        from memtui.recall.context import build_context
+
+        return build_context(self._relevance(), query, budget)
+
+    def _relevance(self) -> "Relevance":
+        from memtui.recall.relevance import Relevance
+
+        view, ranked = self._view(), self._ranked
+        if ranked is None or ranked.view is not view:
+            ranked = self._ranked = Relevance(view)
+        return ranked

@@ -1,14 +1,18 @@
 """Commands that recall: search, context and ask."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated
 
 import typer
 
+from memtui.api.recalling import DEFAULT_BUDGET
+from memtui.audit.secrets import mask
 from memtui.cli import output
-from memtui.cli.options import Json, chosen_paths
+from memtui.cli.options import Json, chosen_paths, open_memory
 from memtui.errors import MemtuiError
 from memtui.memory import Memory
+from memtui.notes.entry import Entry
+from memtui.notes.tokens import TOKEN_RULE
 
 commands = typer.Typer()
 At = Annotated[
@@ -53,3 +57,41 @@ def search(
         output.say((f"{path}  " if len(memories) > 1 else "") + output.entry_line(memory, entry))
     if not found:
         output.say("Nothing matches.")
+
+
+@commands.command("context")
+def show_context(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="QUERY")],
+    budget: Annotated[
+        int, typer.Option(metavar="TOKENS", help=f"The most to print; {TOKEN_RULE}.")
+    ] = DEFAULT_BUDGET,
+    as_json: Json = False,
+) -> None:
+    """Print what an agent should read about a topic. Needs no model."""
+    memory = open_memory(context).pinned()
+    found = memory.context(" ".join(words), budget)
+    if as_json:
+        entries = _masked_entries(memory, found.entries)
+        output.print_json(
+            {"text": found.text, "tokens": found.tokens, "entries": entries, "notes": found.notes}
+        )
+        return
+    output.say(*found.text.splitlines())
+    output.warn(*(note for note in found.notes if note not in found.text))
+
+
+def _masked_entries(memory: Memory, entries: Iterable[Entry]) -> list[output.Data]:
+    """This JSON is meant for an agent, so unlike that of `ls` it holds no secret."""
+    rows = []
+    for entry in entries:
+        row = output.entry_json(memory, entry)
+        row["text"] = mask(entry.text)
+        row["links"] = [link for link in entry.links if mask(link) == link]
+        row["headings"] = list(map(mask, entry.headings))
+        row["meta"] = {
+            key: [mask(f"{key}: {value}").removeprefix(f"{key}: ") for value in values]
+            for key, values in entry.meta.items()
+        }
+        rows.append(row)
+    return rows

@@ -72,7 +72,7 @@ def parse_query(text: str) -> Query:
             phrases.append(value)
         else:
             words.append(value)
-    return Query(tuple(dict.fromkeys(words)), tuple(phrases), tuple(filters))
+    return Query(tuple(words), tuple(phrases), tuple(filters))
 
 
 def fold(text: str) -> str:

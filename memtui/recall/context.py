@@ -1,0 +1,177 @@
+"""What an agent should read about a question, within a budget."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import islice
+
+from memtui import clock
+from memtui.changes.diff import Change
+from memtui.errors import MemtuiError
+from memtui.history.days import list_days, snapshot_at
+from memtui.notes.entry import Entry
+from memtui.notes.tokens import estimate_tokens
+from memtui.recall.lines import change_line, entry_line, event_lines
+from memtui.recall.page import Line, Page
+from memtui.recall.question import read_question
+from memtui.recall.ranking import lead_ins
+from memtui.recall.relevance import Relevance
+from memtui.recall.trust import distrust
+
+ALWAYS, RELEVANT, HISTORY = "Always loaded", "Relevant", "History"
+_HISTORIES = 3
+_SHORTEST_CLIP = 40
+# After this many lines in a row did not fit, the page is full.
+_PATIENCE = 30
+
+
+@dataclass(frozen=True)
+class Context:
+    """`text` is masked and costs `tokens`; `entries` are the present ones in it, as written."""
+
+    text: str
+    tokens: int
+    entries: tuple[Entry, ...]
+    # What was cut or left out. `text` ends with these where there is room.
+    notes: tuple[str, ...]
+
+
+def build_context(relevance: Relevance, query: str, budget: int) -> Context:
+    if budget < 0:
+        raise MemtuiError(f"A budget cannot be negative, and this one is {budget}")
+    material = _Material(relevance, query)
+    page, notes = material.fill(budget)
+    if notes:
+        # Less room can only add a few digits, or one more note, to the ending.
+        reserve = estimate_tokens(_ending(notes)) + 12
+        page, notes = material.fill(budget - reserve) if budget >= 3 * reserve else (page, notes)
+    text = page.text + _ending(notes)
+    text = text if estimate_tokens(text) <= budget else page.text
+    present = (line.entry for line in page.lines if line.section in (ALWAYS, RELEVANT))
+    return Context(text, estimate_tokens(text), tuple(filter(None, present)), notes)
+
+
+def _ending(notes: tuple[str, ...]) -> str:
+    return f"({' '.join(notes)})\n" if notes else ""
+
+
+class _Material:
+    """All that could go on the page, most wanted first."""
+
+    def __init__(self, relevance: Relevance, query: str) -> None:
+        self._relevance = relevance
+        self._view = view = relevance.view
+        self._snapshot = snapshot = view.snapshot
+        self._question = read_question(query, clock.today())
+        self._left_out: dict[Entry, str] = {}
+        self._always = self._trusted(filter(snapshot.is_always_loaded, snapshot.entries))
+        self._relevant = _distinct(self._trusted(relevance.now(self._question)))
+
+    def fill(self, budget: int) -> tuple[Page, tuple[str, ...]]:
+        """The index may exceed the whole budget, so it shares the page with the answer."""
+        page = Page(
+            budget, max(budget // 4, _SHORTEST_CLIP), self._question.topic, (ALWAYS, RELEVANT)
+        )
+        relevant, past = self._relevant, self._past
+        _add(page, map(self._with_lead_ins, relevant[:1]))
+        _add(page, past, page.spent + budget // 2)
+        if not page.add(map(self._line, self._always), page.spent + budget // 2, whole=True):
+            _add(page, map(self._with_lead_ins, self._always), page.spent + budget // 4, patience=1)
+        _add(page, map(self._with_lead_ins, relevant))
+        _add(page, past)
+        _add(page, map(self._with_lead_ins, self._always), patience=1)
+        return page, self._notes(page)
+
+    def _notes(self, page: Page) -> tuple[str, ...]:
+        shown = {line.entry for line in page.lines}
+        cut = {
+            "always-loaded": len(set(self._always) - shown),
+            "relevant": len(set(self._relevant) - set(self._always) - shown),
+            "from history": sum(lines[-1] not in page for lines in self._past),
+            "shortened": page.shortened,
+        }
+        counts = {"Entries cut to fit": cut, "Left out": Counter(self._left_out.values())}
+        notes = [
+            f"{title}: {', '.join(f'{n} {what}' for what, n in tally.items() if n)}."
+            for title, tally in counts.items()
+            if any(tally.values())
+        ]
+        if self._question.has_topic and not (self._relevant or self._past):
+            notes.append("No entry matches the query.")
+        return tuple(notes)
+
+    def _is_trusted(self, entry: Entry) -> bool:
+        if reason := distrust(self._view, entry):
+            self._left_out[entry] = reason
+        return not reason
+
+    def _trusted(self, entries: Iterable[Entry]) -> list[Entry]:
+        return list(filter(self._is_trusted, entries))
+
+    def _line(self, entry: Entry) -> Line:
+        section = ALWAYS if self._snapshot.is_always_loaded(entry) else RELEVANT
+        return entry_line(self._snapshot, entry, section)
+
+    def _with_lead_ins(self, entry: Entry) -> list[Line]:
+        return list(map(self._line, [*self._trusted(lead_ins(self._snapshot, entry)), entry]))
+
+    @cached_property
+    def _past(self) -> list[list[Line]]:
+        """Groups of lines, each of which is shown whole or not at all."""
+        question, day = self._question, self._question.day
+        if not (day or question.about_change):
+            return []
+        groups: list[list[Line]] = []
+        if day and question.has_topic and day < clock.today():
+            groups += islice(self._as_it_stood(day), 20)
+        if question.about_change and question.has_topic:
+            groups[:0] = self._histories()
+        if not question.has_topic or (day and question.about_change):
+            groups += self._changes(day)
+        return groups
+
+    def _as_it_stood(self, day: date) -> Iterator[list[Line]]:
+        then = snapshot_at(self._view.history, day)
+        for entry in _distinct(self._relevance.then(then, self._question)):
+            if then.role(entry.path) != "log" and self._is_trusted(entry):
+                chain = [*self._trusted(lead_ins(then, entry)), entry]
+                yield [entry_line(then, part, f"As it stood on {day}") for part in chain]
+
+    def _histories(self) -> Iterator[list[Line]]:
+        history = self._view.history
+        notes = filter(self._snapshot.is_judged, self._relevance.ever(self._question))
+        for entry in islice(filter(self._is_trusted, notes), _HISTORIES):
+            events = [event for event in history.blame(entry) if self._is_trusted(event.entry)]
+            lines = list(event_lines(events, HISTORY))
+            # The origin and the latest steps matter most.
+            yield from ([line] for line in lines[:1] + lines[:0:-1])
+
+    def _changes(self, day: date | None) -> Iterator[list[Line]]:
+        """With no day, the last active one's."""
+        start = day or max((d.date for d in list_days(self._view.history)), default=clock.today())
+        is_open = self._question.open_ended
+        title = f"Changes {'since' if is_open else 'on'} {start}"
+        for change in self._relevance.changes(start, None if is_open else start, self._question):
+            before, after = self._trusted(change.before), self._trusted(change.after)
+            if after or (before and not change.after):
+                yield [change_line(Change(change.kind, tuple(before), tuple(after)), title)]
+
+
+def _add(
+    page: Page, groups: Iterable[list[Line]], limit: int | None = None, patience: int = _PATIENCE
+) -> None:
+    misses = 0
+    for lines in groups:
+        misses = 0 if page.add(lines, limit) else misses + 1
+        if misses == patience:
+            return
+
+
+def _distinct(entries: list[Entry]) -> list[Entry]:
+    """The same words under another heading or parent may be another fact, so those stay."""
+    first: dict[object, Entry] = {}
+    for entry in entries:
+        first.setdefault(entry if entry.block.up else (entry.text, entry.headings[-1:]), entry)
+    return list(first.values())

@@ -1,0 +1,48 @@
+"""Entries, their histories and changes, as the lines of a page."""
+
+from collections.abc import Iterator
+
+from memtui.changes.diff import Change
+from memtui.history.history import Event
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
+from memtui.recall.page import Line
+
+
+def entry_line(snapshot: Snapshot, entry: Entry, section: str) -> Line:
+    facts = [f"source: {source}" for source in snapshot.sources(entry)[:2]]
+    facts += [f"added: {day}" for day in entry.meta.get("added", [])[:1]]
+    after = f" ({'; '.join(facts)})" if facts else ""
+    return Line(
+        section, _heading(snapshot, entry), entry.line, entry.place, entry.text, after, entry
+    )
+
+
+def event_lines(events: list[Event], section: str) -> Iterator[Line]:
+    """One entry's history. A reformat tells nothing, and a move or a removal no new words."""
+    latest = events[-1].entry
+    heading = f"Removed from {latest.place}" if events[-1].kind == "removed" else latest.place
+    for order, event in enumerate(events):
+        if event.kind != "reformatted":
+            commit = event.commit
+            by = "a dream" if event.writer == "dream" else commit.author
+            label = f"{commit.date:%Y-%m-%d} {event.kind} by {by}"
+            text = {"moved": f"to {event.entry.path}", "removed": ""}.get(event.kind)
+            yield Line(section, heading, order, label, event.entry.text if text is None else text)
+
+
+def change_line(change: Change, section: str) -> Line:
+    sides = (" + ".join(entry.text for entry in side) for side in (change.before, change.after))
+    text = " → ".join(dict.fromkeys(filter(None, sides)))
+    return Line(section, "", 0, f"{change.entry.place} {change.kind}", text)
+
+
+def _heading(snapshot: Snapshot, entry: Entry) -> str:
+    """Its nearest headings, and for a table row the names of the columns."""
+    parts = list(entry.headings[-3:]) or [entry.path]
+    if entry.block.kind == "row":
+        above = snapshot.document(entry.path).blocks[: entry.index]
+        head = next((block for block in reversed(above) if block.kind != "row"), None)
+        if head and head.kind == "table_head":
+            parts.append(" ".join(head.text.split("\n")[0].split()))
+    return " › ".join(parts)
