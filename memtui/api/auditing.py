@@ -5,7 +5,15 @@ from typing import Literal
 
 from memtui.api.base import Base, Ref
 from memtui.audit import cohort
-from memtui.audit.queue import Item, Queue, build_queue, make_item, start_records, still_believed
+from memtui.audit.queue import (
+    Item,
+    Queue,
+    build_queue,
+    judged_versions,
+    make_items,
+    start_records,
+    still_believed,
+)
 from memtui.audit.rate import FirstWeek, Report, build_report, first_week_progress
 from memtui.audit.secrets import mask
 from memtui.audit.verdicts import JUDGEMENTS, Judgement, Verdict, verdict_record
@@ -28,14 +36,11 @@ class Auditing(Base):
         if verdict not in (*JUDGEMENTS, "clear"):
             raise MemtuiError(f"{verdict!r} is no verdict", "Use ok, wrong, stale, noise or clear.")
         memory = self if self._is_pinned else self.pinned()
-        view, records = memory._view(), []
-        for ref in [refs] if isinstance(refs, str | Entry | Item) else refs:
-            version = view.history.version(
-                memory.entry(ref.entry if isinstance(ref, Item) else ref)
-            )
-            if isinstance(ref, Item) and ref.kind == "removed":
-                version = view.history.removal_of(version) or version
-            records.append(verdict_record(view.history, version, verdict, mask(note)))
+        view = memory._view()
+        chosen = [refs] if isinstance(refs, str | Entry | Item) else refs
+        subjects = [ref if isinstance(ref, Item) else memory.entry(ref) for ref in chosen]
+        versions = [n for subject in subjects for n in judged_versions(view.history, subject)]
+        records = [verdict_record(view.history, n, verdict, mask(note)) for n in versions]
         if records:
             self._log.append([*start_records(view), *records], f"{verdict}: {len(records)}")
 
@@ -71,7 +76,7 @@ class Auditing(Base):
         """The entries first written in `window`, shuffled. Judge from the top for a fair rate."""
         view = self._view()
         shown = dict.fromkeys(member.shown for member in cohort.cohort(view, window))
-        return [make_item(view, version) for version in list(shown)[:limit]]
+        return make_items(view, list(shown)[:limit])
 
     def report(self, window: cohort.Window | None = None) -> Report:
         """The error rate of the entries first written in `window`, or ever."""

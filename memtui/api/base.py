@@ -8,6 +8,7 @@ from typing import Self
 
 from memtui.audit.log import AuditLog
 from memtui.audit.view import View
+from memtui.curate.recovery import recover
 from memtui.errors import NotFoundError
 from memtui.history.locate import open_store
 from memtui.history.tracer import Tracer
@@ -22,6 +23,7 @@ class Base:
     def __init__(self, path: str | Path | None = None) -> None:
         """Open the memory at `path`: a repository, a folder in one, or a plain folder."""
         self._store = open_store(path)
+        recover(self._store)
         self._tracer = Tracer(self._store)
         self._log = AuditLog(self._store.repository)
         self._latest: View | None = None

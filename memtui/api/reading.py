@@ -6,7 +6,7 @@ from memtui.history.days import Day, When, changes_between, list_days, raw_diff,
 from memtui.history.history import Event
 from memtui.history.runs import Run, named_run
 from memtui.history.tracer import Progress
-from memtui.notes.entry import Entry
+from memtui.notes.entry import Entry, Role
 
 
 class Reading(Base):
@@ -33,6 +33,11 @@ class Reading(Base):
         view = self._view()
         return list((view.snapshot if at is None else snapshot_at(view.history, at)).entries)
 
+    def files(self) -> dict[str, Role]:
+        """Each memory file's role: the index first, then notes, then logs."""
+        snapshot = self._view().snapshot
+        return {path: snapshot.role(path) for path in snapshot.paths}
+
     def removed(self) -> list[Entry]:
         """The entries that were removed and have not come back, newest first."""
         return [event.entry for event in self._view().history.removed.values()]
@@ -40,6 +45,10 @@ class Reading(Base):
     def skipped(self) -> dict[str, str]:
         """The files that could not be read as memory, each with the reason."""
         return self._view().snapshot.skipped
+
+    def targets(self, ref: Ref) -> list[str]:
+        """The files that an entry's links lead to."""
+        return self._view().snapshot.targets(self.entry(ref))
 
     def backlinks(self, ref: Ref) -> list[Entry]:
         """The entries that link to the note that holds `ref`."""

@@ -35,44 +35,56 @@ class Member(NamedTuple):
 
 
 def origins(history: History, skip_import: bool = False) -> list[int]:
-    """The first version of every entry that an audit asks about."""
+    """The first version of every entry that an audit asks about, in the shuffle's order."""
+    imported = history.derived(_imported) if skip_import else frozenset()
+    return [n for n in history.derived(_shuffled_origins) if n not in imported]
+
+
+def _shuffled_origins(history: History) -> list[int]:
     versions = history.versions
+
+    def lot(n: int) -> str:
+        """From the text alone, so that no cache, rebase or later entry disturbs the order."""
+        version = versions[n]
+        return short_hash("" if version.in_fact else version.text_hash, version.path)
+
     found = [
         n
         for n, version in enumerate(versions)
         # An entry that is lifted out of a log starts its audited life then.
         if version.judged and not any(versions[parent].judged for parent in version.parents)
     ]
-    if skip_import and import_size(history):
-        return [n for n in found if versions[n].commit != versions[found[0]].commit]
-    return found
+    return sorted(found, key=lot)
 
 
 def import_size(history: History) -> int:
     """How many entries the first commit brought, if that looks like an import; otherwise 0."""
-    first = next((version.commit for version in history.versions if version.judged), None)
-    if first is None:
-        return 0
-    written = history.versions[: history.lineage.steps[first].version_count]
-    size = sum(version.judged for version in written)
-    return size if size >= BULK_IMPORT_ENTRIES else 0
+    return len(history.derived(_imported))
+
+
+def _imported(history: History) -> frozenset[int]:
+    versions = history.versions
+    first = next((version.commit for version in versions if version.judged), None)
+    count = 0 if first is None else history.lineage.steps[first].version_count
+    found = [
+        n
+        for n in range(count)
+        if versions[n].judged and history.written(n) == history.commit(n).time
+    ]
+    return frozenset(found if len(found) >= BULK_IMPORT_ENTRIES else ())
 
 
 def first_week(history: History, skip_import: bool = False) -> Window:
-    times = (history.commit(n).time for n in origins(history, skip_import))
+    times = map(history.written, origins(history, skip_import))
     start = date.fromtimestamp(min(times, default=clock.now().timestamp()))
     return Window(start, start + timedelta(days=6), skip_import)
 
 
 def cohort(view: View, window: Window) -> list[Member]:
-    history, versions = view.history, view.history.versions
+    history = view.history
     start = clock.start_of(window.since) if window.since else float("-inf")
     end = clock.end_of(window.until) if window.until else float("inf")
-    born = [
-        n for n in origins(history, window.skip_import) if start <= history.commit(n).time < end
-    ]
-    # The shuffle depends on the text alone, so no cache, rebase or later entry disturbs it.
-    born.sort(key=lambda n: short_hash(versions[n].text_hash, versions[n].path))
+    born = [n for n in origins(history, window.skip_import) if start <= history.written(n) < end]
     return [Member(origin, _shown(view, origin, end)) for origin in born]
 
 
@@ -84,7 +96,7 @@ def _shown(view: View, origin: int, end: float) -> int:
     if (judged := next((n for n in life if view.verdicts.on(n)), None)) is not None:
         return max(n for n in life if versions[n].wording == versions[judged].wording)
     # Judge what the agent believed by the window's end, not the reviewer's repair of it.
-    in_time = [n for n in life if history.commit(n).time < end]
+    in_time = [n for n in life if history.written(n) < end]
     return max(
         (n for n in in_time if not is_own_correction(view, versions[n].wording)), default=origin
     )

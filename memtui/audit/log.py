@@ -5,7 +5,7 @@ import os
 import random
 import time
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from memtui import clock
@@ -25,6 +25,9 @@ class AuditLog:
 
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        # Git objects never change, so each is read once.
+        self._listing = lru_cache(maxsize=16)(self._read_listing)
+        self._records = lru_cache(maxsize=4096)(self._read_records)
 
     def tips(self) -> dict[str, str]:
         """Ref → commit, for the local branch and its remote-tracking ones."""
@@ -34,8 +37,8 @@ class AuditLog:
 
     def read(self, tips: Mapping[str, str]) -> list[Record]:
         """This memory's records on all of `tips`, oldest first."""
-        records = _parse(self._lines(tips))
-        return [record for record in records if record.get("root", "") == self._repository.prefix]
+        root = self._repository.prefix
+        return [record for record in self._all(self._files(tips)) if record.get("root", "") == root]
 
     def append(self, records: Sequence[Record], subject: str) -> str | None:
         """Commit `records`, with all that the remote branches hold. Returns the new tip."""
@@ -72,15 +75,14 @@ class AuditLog:
             parents = run("merge-base", "--independent", *parents).split()
         if not records and len(parents) < 2:
             return next(iter(parents), None)
-        files = self._lines(tips)
-        latest = max((record["order"] for record in _parse(files)), default=0)
-        month = files.setdefault(f"{clock.now():%Y-%m}.jsonl", {})
-        month.update(dict.fromkeys(self._stamped(records, latest)))
-        rows = []
-        for name, lines in files.items():
-            data = b"".join(line + b"\n" for line in lines)
-            blob = run("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
-            rows.append(f"100644 blob {blob}\t{name}\0")
+        files = self._files(tips)
+        # A file a day keeps each verdict's commit small, however long the log grows.
+        today = f"{clock.today()}.jsonl"
+        fresh = {today: self._stamped(records, self._all(files))} if records else {}
+        rows = [
+            f"100644 blob {self._joined(files.get(name, []), fresh.get(name, []))}\t{name}\0"
+            for name in {*files, *fresh}
+        ]
         tree = run("mktree", "-z", stdin=os.fsencode("".join(rows)))
         name, email = self.identity
         env = {f"GIT_{who}_NAME": name for who in ("AUTHOR", "COMMITTER")}
@@ -88,8 +90,8 @@ class AuditLog:
         options = [option for parent in parents for option in ("-p", parent)]
         return run("commit-tree", "--no-gpg-sign", *options, "-m", subject, tree, env=env)
 
-    def _stamped(self, records: Sequence[Record], latest: int) -> list[bytes]:
-        now = clock.now()
+    def _stamped(self, records: Sequence[Record], earlier: Sequence[Record]) -> list[bytes]:
+        now, latest = clock.now(), earlier[-1]["order"] if earlier else 0
         # Later than every record seen, whatever the clocks say, so that judging again replaces.
         first = max(int(now.timestamp() * 1000), latest + 1)
         stamp = {
@@ -102,28 +104,47 @@ class AuditLog:
             for n, record in enumerate(records)
         ]
 
-    def _lines(self, tips: Mapping[str, str]) -> dict[str, dict[bytes, None]]:
-        """File → its distinct lines on all of `tips`."""
-        files: dict[str, dict[bytes, None]] = {}
-        for tip in dict.fromkeys(tips.values()):
-            for row in self._repository.paths("ls-tree", "--full-tree", "-z", tip):
-                about, name = row.split("\t", 1)
-                if about.startswith("100"):
-                    lines = self._repository.blob(about.split()[2]).splitlines()
-                    files.setdefault(name, {}).update(dict.fromkeys(lines))
+    def _files(self, tips: Mapping[str, str]) -> dict[str, list[str]]:
+        """File → its distinct blobs on all of `tips`."""
+        files: dict[str, list[str]] = {}
+        for name, blob in dict.fromkeys(row for tip in tips.values() for row in self._listing(tip)):
+            files.setdefault(name, []).append(blob)
         return files
 
+    def _read_listing(self, tip: str) -> list[tuple[str, str]]:
+        rows = (
+            r.split("\t", 1) for r in self._repository.paths("ls-tree", "--full-tree", "-z", tip)
+        )
+        return [(name, about.split()[2]) for about, name in rows if about.startswith("100")]
 
-def _parse(files: Mapping[str, Mapping[bytes, None]]) -> list[Record]:
+    def _joined(self, blobs: Sequence[str], fresh: Sequence[bytes]) -> str:
+        """A blob with every line of `blobs`, damaged ones too, and then the `fresh` lines."""
+        if len(blobs) == 1 and not fresh:
+            return blobs[0]
+        lines = [line for blob in blobs for line in self._repository.blob(blob).splitlines()]
+        data = b"".join(line + b"\n" for line in dict.fromkeys([*lines, *fresh]))
+        return self._repository.text("hash-object", "-w", "--no-filters", "--stdin", stdin=data)
+
+    def _all(self, files: Mapping[str, Sequence[str]]) -> list[Record]:
+        by_line: dict[bytes, Record] = {}
+        for name, blobs in files.items():
+            for blob in blobs if name.endswith(".jsonl") else ():
+                by_line |= self._records(blob)
+        # The line settles ties, so that every clone reads the same order.
+        return [by_line[line] for line in sorted(by_line, key=lambda n: (by_line[n]["order"], n))]
+
+    def _read_records(self, blob: str) -> dict[bytes, Record]:
+        lines = self._repository.blob(blob).splitlines()
+        return {line: record for line in lines if (record := _parse(line))}
+
+
+@lru_cache(maxsize=4096)
+def _parse(line: bytes) -> Record | None:
     """A damaged line is passed over here, and kept on the branch."""
-    records = []
-    for line in (line for name in files if name.endswith(".jsonl") for line in files[name]):
-        try:
-            record = json.loads(line)
-            if record["v"] > FORMAT:
-                raise NewerFormatError(f"The branch {BRANCH}", record["v"])
-            if isinstance(record["order"], int) and isinstance(record["type"], str):
-                records.append(record)
-        except (ValueError, KeyError, TypeError):
-            continue
-    return sorted(records, key=lambda record: (record["order"], str(record.get("by"))))
+    try:
+        record: Record = json.loads(line)
+        if record["v"] > FORMAT:
+            raise NewerFormatError(f"The branch {BRANCH}", record["v"])
+        return record if type(record["order"]) is int and type(record["type"]) is str else None
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None

@@ -1,7 +1,10 @@
 """What is waiting for a verdict."""
 
-from dataclasses import dataclass
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from itertools import filterfalse
 
 from memtui import clock
 from memtui.audit.log import Record
@@ -11,6 +14,7 @@ from memtui.git.log import Commit
 from memtui.history.history import History, Writer
 from memtui.history.lineage import EventKind
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Fact, Snapshot
 
 BACKLOG_BATCH = 50
 FIRST_QUEUE_DAYS = 7
@@ -34,6 +38,8 @@ class Item:
     # Why it deserves a look, most pressing first.
     reasons: tuple[str, ...] = ()
     risk: float = 0
+    # For a note that is one fact: all its entries, which a verdict on this item covers.
+    fact: Fact | None = None
 
 
 @dataclass(frozen=True)
@@ -49,47 +55,89 @@ class Queue:
 def make_item(view: View, version: int) -> Item:
     history = view.history
     wording = history.versions[version].wording
-    commit = history.commit(wording)
+    commit, entry = history.commit(wording), history.entry(version)
     return Item(
         version,
-        history.entry(version),
+        entry,
         history.versions[wording].kind,
         commit,
         history.writer(commit),
         view.verdicts.on(version),
         view.verdicts.earlier(version),
         version in history.live,
+        fact=_fact(history, version, entry),
     )
+
+
+def _fact(history: History, version: int, entry: Entry) -> Fact | None:
+    if version in history.live:
+        return history.snapshot.fact(entry.path)
+    record, store = history.versions[version], history.store
+    if record.kind == "removed" or not record.in_fact:
+        return None
+    then = Snapshot(
+        store.layout, {record.path: record.blob}, lambda p: store.document(p, record.blob)
+    )
+    return then.fact(record.path)
+
+
+def make_items(view: View, versions: Iterable[int]) -> list[Item]:
+    """One item for each version, but one in all for the entries of a one-fact note."""
+    items: dict[object, Item] = {}
+    for version in versions:
+        item = make_item(view, version)
+        key = (item.entry.path, item.entry.blob) if item.fact else version
+        first = min(items.get(key, item), item, key=lambda part: part.entry.line)
+        is_open = None in (item.verdict, items.get(key, item).verdict)
+        items[key] = replace(first, verdict=None) if is_open and first.verdict else first
+    return list(items.values())
+
+
+def judged_versions(history: History, subject: Item | Entry) -> list[int]:
+    """What a verdict on `subject` judges. An item may come from an earlier view."""
+    if isinstance(subject, Entry):
+        return [history.version(subject)]
+    if subject.fact:
+        return [history.version(entry) for entry in subject.fact.entries]
+    version = history.version(subject.entry)
+    return [history.removal_of(version) or version if subject.kind == "removed" else version]
+
+
+class _Standing:
+    """The wordings that could be asked about, by when they arrived."""
+
+    def __init__(self, history: History) -> None:
+        versions, dreams = history.versions, history.run_of
+        by_dreams = [n for n in history.removals if history.commit(n).hash in dreams]
+        # Wording → the version that holds it now.
+        self.holder = {
+            versions[n].wording: n for n in (*by_dreams, *history.live) if versions[n].judged
+        }
+        self.oldest_first = sorted(self.holder, key=lambda n: (history.arrived(n), n))
+        self.removals = frozenset(by_dreams)
+        self.corrections = [n for n in self.holder if history.commit(n).action in _OWN_ACTIONS]
 
 
 def build_queue(view: View, backlog_batches: int = 0) -> Queue:
-    history, verdicts, versions = view.history, view.verdicts, view.history.versions
-    since = queue_start(view)
+    history, judged = view.history, view.verdicts.by_wording
+    standing, since = history.derived(_Standing), queue_start(view)
     start, today = clock.start_of(since), clock.start_of(clock.today())
-    by_dreams = [n for n in history.removals if history.commit(n).hash in history.run_of]
-    standing = {versions[n].wording: n for n in (*by_dreams, *history.live) if versions[n].judged}
-    due, older = [], []
-    for wording, version in standing.items():
-        if wording in verdicts.by_wording or is_own_correction(view, wording):
-            continue
-        if history.landed[versions[wording].commit] >= start:
-            due.append(version)
-        elif version in history.live:
-            older.append(version)
-    judged_today = [
-        standing.get(wording, wording)
-        for wording, verdict in verdicts.by_wording.items()
-        if verdict.at.timestamp() >= today
-    ]
-    done_from_backlog = sum(
-        history.landed[versions[versions[n].wording].commit] < start for n in judged_today
+    split = bisect_left(standing.oldest_first, start, key=history.arrived)
+    settled = judged.keys() | {n for n in standing.corrections if is_own_correction(view, n)}
+    due = filterfalse(settled.__contains__, standing.oldest_first[split:])
+    # A dream's removal from before the first audit is no entry to catch up on.
+    older = list(
+        filterfalse((settled | standing.removals).__contains__, standing.oldest_first[:split])
     )
-    room = max(backlog_batches * BACKLOG_BATCH - done_from_backlog, 0)
-    offered = sorted(older, key=lambda n: -versions[n].wording)[:room]
-    chosen = sorted([*due, *judged_today, *offered], key=lambda n: -versions[n].wording)
-    items = [make_item(view, version) for version in chosen]
+    done = [n for n, verdict in judged.items() if verdict.at.timestamp() >= today]
+    room = backlog_batches * BACKLOG_BATCH - sum(history.arrived(n) < start for n in done)
+    offered = older[-room:] if room > 0 else []
+    wordings = [*due, *done, *offered]
+    items = make_items(view, (standing.holder.get(n, n) for n in wordings))
     items.sort(key=lambda item: (-item.commit.time, item.entry.path, item.entry.line))
-    return Queue(items, _shown_start(history, items, since), len(older) - len(offered))
+    # This audit begins with its oldest item, but no earlier than the queue does.
+    oldest = date.fromtimestamp(max(min(map(history.arrived, wordings), default=start), start))
+    return Queue(items, oldest, len(older) - len(offered))
 
 
 def queue_start(view: View) -> date:
@@ -122,13 +170,6 @@ def is_own_correction(view: View, wording: int) -> bool:
 def still_believed(view: View) -> list[Item]:
     """Entries judged wrong, stale or noise that the agent still reads, unmarked."""
     bad = {n for n, verdict in view.verdicts.by_wording.items() if verdict.value != "ok"}
-    versions = view.history.versions
-    live = [n for n in view.history.live if versions[n].wording in bad] if bad else []
+    holder = view.history.derived(_Standing).holder
+    live = sorted(holder[n] for n in bad if holder.get(n) in view.history.live)
     return [item for n in live if "flag" not in (item := make_item(view, n)).entry.meta]
-
-
-def _shown_start(history: History, items: list[Item], since: date) -> date:
-    """Where this audit begins: the oldest item's day, but no earlier than the queue's start."""
-    wordings = (history.versions[history.versions[item.version].wording] for item in items)
-    oldest = min((history.landed[wording.commit] for wording in wordings), default=None)
-    return since if oldest is None else max(since, date.fromtimestamp(oldest))

@@ -86,7 +86,7 @@ def build_report(view: View, window: Window) -> Report:
         return {name: _rate(view, groups[name]) for name in sorted(groups)}
 
     def week(member: Member) -> str:
-        day = date.fromtimestamp(history.commit(member.origin).time)
+        day = date.fromtimestamp(history.written(member.origin))
         return (day - timedelta(days=day.weekday())).isoformat()
 
     shown = dict.fromkeys(member.shown for member in members)

@@ -1,8 +1,9 @@
 """Verdict records, and the versions that they judge."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Literal, get_args
 
 from memtui.audit.log import Record
@@ -45,23 +46,14 @@ class Verdicts:
     def __init__(self, history: History, records: Iterable[Record]) -> None:
         self._history = history
         self.by_wording: dict[int, Verdict] = {}
-        records = [record for record in records if _is_verdict(record)]
-        wanted = {record["hash"] for record in records} | {r.get("normal") for r in records}
-        holders: dict[str, list[int]] = {}
-        for n, version in enumerate(history.versions if records else ()):
-            if version.text_hash in wanted or version.normal_hash in wanted:
-                for key in {version.text_hash, version.normal_hash}:
-                    holders.setdefault(key, []).append(n)
         for record in records:
-            alike = holders.get(record["hash"]) or holders.get(record.get("normal", ""), [])
-            if (judged := self._anchor(record, alike)) is None:
+            if record["type"] != "verdict":
                 continue
-            wording = history.versions[judged].wording
-            if record["verdict"] == "clear":
+            wording, verdict = history.derived(_Anchors).read(record)
+            if wording is not None and verdict:
+                self.by_wording[wording] = verdict
+            elif wording is not None:
                 self.by_wording.pop(wording, None)
-            else:
-                at, note = datetime.fromisoformat(record["at"]), str(record.get("note", ""))
-                self.by_wording[wording] = Verdict(record["verdict"], record["by"], at, note)
 
     def on(self, version: int) -> Verdict | None:
         return self.by_wording.get(self._history.versions[version].wording)
@@ -77,30 +69,67 @@ class Verdicts:
         found = (self.on(n) for n in others if versions[n].wording != versions[version].wording)
         return next(filter(None, found), None)
 
-    def _anchor(self, record: Record, alike: Sequence[int]) -> int | None:
-        """Which of the versions with this text the record meant."""
+
+class _Anchors:
+    """Finds the wording that each record judges, once for all the views of one history."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._read: dict[tuple[int, str], tuple[Record, int | None, Verdict | None]] = {}
+        self._holders: dict[str, list[int]] = {}
+        for n, version in enumerate(history.versions):
+            self._holders.setdefault(version.normal_hash, []).append(n)
+
+    def read(self, record: Record) -> tuple[int | None, Verdict | None]:
+        """No wording: the record is damaged, or about other words. No verdict: it clears one."""
+        key = (record["order"], str(record.get("by")))
+        if key not in self._read or self._read[key][0] != record:
+            self._read[key] = (record, *self._interpret(record))
+        return self._read[key][1:]
+
+    def _interpret(self, record: Record) -> tuple[int | None, Verdict | None]:
+        if not _is_verdict(record) or (version := self._version(record)) is None:
+            return None, None
+        at, note = datetime.fromisoformat(record["at"]), str(record.get("note", ""))
+        value = record["verdict"]
+        verdict = None if value == "clear" else Verdict(value, record["by"], at, note)
+        return self._history.versions[version].wording, verdict
+
+    @cached_property
+    def _exact_holders(self) -> dict[str, list[int]]:
+        """For records from a memtui that told formatting from wording in another way."""
+        holders: dict[str, list[int]] = {}
+        for n, version in enumerate(self._history.versions):
+            holders.setdefault(version.text_hash, []).append(n)
+        return holders
+
+    def _version(self, record: Record) -> int | None:
+        """Which of the versions with these words the record meant."""
         history, versions = self._history, self._history.versions
         is_removal = record.get("about") == "removal"
+        alike = self._holders.get(str(record.get("normal")))
+        alike = alike or self._exact_holders.get(record["hash"], [])
         alike = [n for n in alike if (versions[n].kind == "removed") == is_removal]
-        commit = history.lineage.number.get(record["commit"] or "unknown")
         here = [n for n in alike if versions[n].path == record["path"]]
+        commit = history.lineage.number.get(record["commit"] or "unknown")
         if commit is None:
-            # Rebased, or judged before it was committed: the same file, by the verdict's time.
-            judged_at = datetime.fromisoformat(record["at"]).timestamp()
-            alike = [n for n in here if history.commit(n).time <= judged_at][::-1] or here or alike
-            if len({versions[n].wording for n in alike}) > 1 and not here:
-                return None
-        elif written := [n for n in here if versions[n].commit == commit]:
-            alike = written
-        else:
+            # Rebased, or judged before it was committed. In other files, only a lone match counts.
+            is_lone = len({versions[n].wording for n in alike}) == 1
+            candidates = here or (alike if is_lone else [])
+        elif not (candidates := [n for n in here if versions[n].commit == commit]):
             # Another matcher saw no new version in that commit, so look at what it held.
             _, packed = history.lineage.tree(commit).get(record["path"], ("", b""))
-            alike = [n for n in here if n in unpack(packed)] or here
-        return min(alike, key=lambda n: abs(versions[n].line - record["line"]), default=None)
+            candidates = [n for n in here if n in unpack(packed)] or here
+        judged_at = datetime.fromisoformat(record["at"]).timestamp()
+
+        def distance(n: int) -> tuple[int, float]:
+            return abs(versions[n].line - record["line"]), abs(history.commit(n).time - judged_at)
+
+        return min(candidates, key=distance, default=None)
 
 
 def _is_verdict(record: Record) -> bool:
-    if record["type"] != "verdict" or record.get("verdict") not in (*JUDGEMENTS, "clear"):
+    if record.get("verdict") not in (*JUDGEMENTS, "clear"):
         return False
     if not all(isinstance(record.get(name), kind) for name, kind in _FIELDS.items()):
         return False

@@ -16,6 +16,8 @@ from memtui.history.lineage import (
     Version,
     unpack,
 )
+from memtui.notes.block import Block
+from memtui.notes.dates import parse_date
 from memtui.notes.document import Document
 from memtui.notes.layout import Layout
 from memtui.notes.links import is_link_only
@@ -23,10 +25,22 @@ from memtui.notes.text import short_hash
 
 # When memtui brings back earlier words, what was decided about them still holds.
 _GOING_BACK = ("undo", "revert", "restore")
+_BIRTH_KEYS = ("added", "created", "date")
 
 
 def text_hash(text: str) -> str:
     return short_hash(" ".join(text.split()), length=16)
+
+
+def _is_late(commit: Commit) -> bool:
+    """Whether `commit` may record words that were written long before it."""
+    return not commit.parents or not commit.hash or commit.action == "snapshot"
+
+
+def _own_date(block: Block) -> str:
+    meta = block.meta
+    days = (parse_date(value) for key in _BIRTH_KEYS for value in meta.get(key, ()))
+    return min((day.isoformat() for day in days if day), default="")
 
 
 class _Parent:
@@ -136,7 +150,8 @@ class Builder:
     ) -> int:
         versions, block = self.lineage.versions, spot.block
         number, words = len(versions), short_hash(block.normal, length=16)
-        is_log = self._layout.role(spot.path) == "log"
+        role = self._layout.role(spot.path)
+        is_log = role == "log"
         if kind == "added" and not is_log and self._births[words] == 1 and words in self._gone:
             kind, parents = "restored", (self._gone[words],)
         version = Version(
@@ -151,6 +166,8 @@ class Builder:
             text_hash(block.text),
             words,
             not is_log and not is_link_only(block.text),
+            role == "note" and self._layout.is_one_fact(document),
+            _own_date(block) if kind == "added" and _is_late(self.lineage.commits[-1]) else "",
         )
         versions.append(version)
         self._note(number, version)

@@ -61,5 +61,5 @@ def _code_stamp() -> int:
     """Changes whenever the code that shapes a lineage does, so that a stale cache is never read."""
     package = Path(__file__).parent.parent
     folders = (package / name for name in ("notes", "changes", "history", "git"))
-    sources = sorted(source for folder in folders for source in folder.glob("*.py"))
+    sources = sorted(source for folder in folders for source in folder.rglob("*.py"))
     return zlib.crc32(b"".join(source.read_bytes() for source in sources))

@@ -1,9 +1,12 @@
 """Questions about the past of entries: where one came from, who wrote it, what is gone."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal, TypeVar, cast
 
+from memtui import clock
 from memtui.errors import NotFoundError
 from memtui.git.log import Commit
 from memtui.history.lineage import STRUCTURE, EventKind, Lineage, unpack
@@ -12,6 +15,7 @@ from memtui.history.store import Store
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
 
+T = TypeVar("T")
 Writer = Literal["session", "dream", "person"]
 # Agents use these commands too, and a snapshot only records what someone else wrote.
 _NOT_A_PERSON = ("", "add", "snapshot", "pending", "sync", "init")
@@ -36,6 +40,13 @@ class History:
         self.lineage = lineage
         self.snapshot = snapshot
         self.versions = lineage.versions
+        self._derived: dict[object, Any] = {}
+
+    def derived(self, build: "Callable[[History], T]") -> T:
+        """`build(self)`, worked out once. It outlives verdicts, which change no history."""
+        if build not in self._derived:
+            self._derived[build] = build(self)
+        return cast(T, self._derived[build])
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -47,6 +58,23 @@ class History:
 
     def commit(self, version: int) -> Commit:
         return self.lineage.commits[self.versions[version].commit]
+
+    def written(self, version: int) -> float:
+        """When a version was written: by its commit, unless git was not there to see it."""
+        committed, own = self.commit(version).time, self.versions[version].own_date
+        if own and self._began_late:
+            return min(committed, clock.start_of(date.fromisoformat(own)))
+        return committed
+
+    @cached_property
+    def _began_late(self) -> bool:
+        repository = self.store.repository
+        return repository.plain or bool(repository.shallow_boundary())
+
+    def arrived(self, version: int) -> float:
+        """When the agent could first read a version: a branch's work counts from its merge."""
+        record = self.versions[version]
+        return self.written(version) if record.own_date else self.landed[record.commit]
 
     def writer(self, commit: Commit) -> Writer:
         if commit.hash in self.run_of:

@@ -32,6 +32,10 @@ class Version(NamedTuple):
     normal_hash: str
     # False for logs and bare links.
     judged: bool
+    # Whether its note was one fact, whose entries take one verdict.
+    in_fact: bool
+    # The entry's own date, kept only where the commit may have come long after the writing.
+    own_date: str
 
 
 # A file's blob, and each block's version (or STRUCTURE), packed.
