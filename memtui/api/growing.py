@@ -1,7 +1,134 @@
 """Starting a memory, adding to it, moving within it, and snapshots."""
 
-from memtui.api.base import Base
+import json
+import posixpath
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, Unpack
+
+from memtui.api.base import Base, Ref
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.curate.snapshots import record, unrecorded
+from memtui.errors import MemtuiError, NotFoundError
+from memtui.history.plain import history_target
+
+if TYPE_CHECKING:
+    from memtui.curate.add import Added
+    from memtui.history.agents import FoundMemory
+
+
+@dataclass(frozen=True)
+class PlainFolder:
+    """A memory that is not in git. `history` is the git directory that memtui keeps for it."""
+
+    history: Path
+    # Whether opening it took the first snapshot.
+    first_open: bool
+    # The shell command that takes a snapshot.
+    command: str
+    # The commit that opening it made, if the folder had changed.
+    snapshot_on_open: str | None
+
+    @property
+    def advice(self) -> str:
+        """Why to take snapshots while memtui is closed, with the lines to paste."""
+        hook = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": self.command}]}]}}
+        for_cron = self.command.replace("%", r"\%")
+        return (
+            "This memory is not in git, so its history is only as fine as memtui's snapshots.\n"
+            "To take them while memtui is closed, add this line with `crontab -e`:\n"
+            f"  */10 * * * * {for_cron} >/dev/null\n"
+            "or run the command from an agent's hook. In Claude Code's settings.json:\n"
+            f"  {json.dumps(hook, ensure_ascii=False)}"
+        )
 
 
 class Growing(Base):
-    pass
+    def __init__(self, path: str | Path | None = None) -> None:
+        super().__init__(path)
+        repository = self._store.repository
+        is_new = repository.plain and not repository.head()
+        self._snapshot_on_open = self.snapshot()
+        self._first_open = is_new and bool(self._snapshot_on_open)
+
+    @classmethod
+    def init(cls, path: str | Path | None = None) -> Self:
+        """Make a new memory, with the merge driver set up. It never overwrites anything."""
+        from memtui.curate.init import init, vacant_root
+
+        root = vacant_root(path)
+        init(root)
+        return cls(root)
+
+    @staticmethod
+    def find() -> list["FoundMemory"]:
+        """The memories on this machine, the most recently written first. Opens none of them."""
+        from memtui.history.agents import find_memories
+
+        return find_memories()
+
+    @property
+    def layout(self) -> str:
+        """The layout's name, as the config spells it."""
+        return self._store.layout.name
+
+    @property
+    def plain_folder(self) -> PlainFolder | None:
+        """None for a memory that is in git."""
+        repository = self._store.repository
+        if not repository.plain:
+            return None
+        # Cron's PATH is short, so the program is named in full.
+        installed = shutil.which("memtui")
+        program = [installed] if installed else [sys.executable, "-m", "memtui"]
+        target = history_target(repository.git_dir)
+        command = shlex.join([*program, "-C", str(target), "snapshot"])
+        opened_with = self._snapshot_on_open
+        return PlainFolder(repository.git_dir, self._first_open, command, opened_with)
+
+    def snapshot(self) -> str | None:
+        """Record a plain folder as it is now. None if nothing changed, or if it is in git."""
+        if not self._store.repository.plain or not unrecorded(self._store):
+            return None
+        from memtui.curate.writer import writing
+
+        with writing(self._store) as inherit:
+            return record(self._store, **inherit)
+
+    def add(
+        self,
+        text: str,
+        file: str | None = None,
+        source: str | None = None,
+        *,
+        repeat: bool = False,
+        **options: Unpack[WriteOptions],
+    ) -> "Added":
+        """Write an entry with its source and date, making and linking the note if need be.
+
+        An equal entry is reinforced instead, unless `repeat` is set.
+        """
+        from memtui.curate.add import add
+
+        return add(self._store, text, file, source, repeat, **options)
+
+    def move(self, what: Ref, to: str, **options: Unpack[WriteOptions]) -> Outcome:
+        """Move an entry to the note `to`, or rename a file. Every link is kept working."""
+        from memtui.curate.move import move
+
+        file = self._file_named(what) if isinstance(what, str) else None
+        return move(self._store, file or self.entry(what), to, **options)
+
+    def _file_named(self, name: str) -> str | None:
+        files = self._store.work_tree().files
+        path = posixpath.normpath(name).removeprefix(f"{self.root}/")
+        if found := next((p for p in (path, f"{path}.md") if p in files), None):
+            return found
+        if any(other.startswith(f"{path}/") for other in files):
+            raise MemtuiError(f"{name} is a folder", "Move its files one at a time.")
+        if ":" not in name and ("." in name or "/" in name):
+            raise NotFoundError(f"There is no file {name}", f"Paths start at {self.root}.")
+        return None

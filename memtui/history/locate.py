@@ -1,28 +1,218 @@
 """From a path, or from nothing, to the memory that is meant."""
 
-from dataclasses import replace
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from memtui.config import load_config
-from memtui.errors import NotFoundError
+from memtui.config import Config, load_config
+from memtui.errors import MemtuiError, NotFoundError
 from memtui.git.repository import Repository
+from memtui.history import plain
 from memtui.history.folder import DiskFolder
+from memtui.history.homes import enclosing_work_tree, homes, project_memories
 from memtui.history.store import Store
-from memtui.notes.layouts import named, recognise
+from memtui.notes.layout import Layout
+from memtui.notes.layouts import LAYOUTS, MARKDOWN, NATIVE, named, recognise
+from memtui.notes.links import find_links
+
+MOST_NOTES, MOST_FILES = 5_000, 50_000
+_BUILD_FILE = re.compile(
+    r"package\.json|pyproject\.toml|setup\.(?:py|cfg)|requirements\.txt|Cargo\.toml|go\.mod"
+    r"|pom\.xml|build\.(?:gradle.*|sbt|zig)|Gemfile|composer\.json|CMakeLists\.txt|Makefile"
+    r"|meson\.build|mix\.exs|Package\.swift|pubspec\.yaml|deno\.json|.*\.(?:sln|csproj|cabal)|src/"
+)
+_SOURCE_FILE = re.compile(r".*\.(?:py|[jt]sx?|go|rs|java|kt|rb|php|swift|c|cc|cpp|h|cs)")
+_PROJECT_PAGE = re.compile(
+    r"(?:README|CHANGELOG|CONTRIBUTING|LICENSE|SECURITY|CODE_OF_CONDUCT|AGENTS|CLAUDE|GEMINI)\b.*",
+    re.I,
+)
+
+
+class NoMemoryError(NotFoundError):
+    """No path was given, and no memory is in reach."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "There is no memory here",
+            "Give its path, or try `memtui agents`, `memtui init` or `memtui demo`.",
+        )
+
+
+@dataclass(frozen=True)
+class Place:
+    """A memory that has been found, and not yet opened."""
+
+    root: Path
+    layout: Layout
+    config: Config
+    # The one file that is meant, if not the whole folder.
+    file: str = ""
+
+    @property
+    def is_recognised(self) -> bool:
+        return self.layout.name != MARKDOWN.name
 
 
 def open_store(path: str | Path | None) -> Store:
-    root = Path(path or ".").expanduser().resolve()
-    if not root.is_dir():
-        raise NotFoundError(f"There is no folder at {root}", "Try `memtui demo`.")
-    if not (root / "MEMORY.md").exists() and (root / "memory").is_dir():
-        root /= "memory"
-    repository = Repository.discover(root)
-    if repository is None:
-        raise NotFoundError(f"{root} is not in a git repository")
-    config = load_config(root)
-    layout = named(config.layout) if config.layout else recognise(DiskFolder(root))
-    layout = replace(
-        layout, include=config.include or layout.include, exclude=layout.exclude + config.exclude
+    place = locate(path) if path else find_in_reach()
+    if repository := _tracking_repository(place):
+        return Store(repository, replace(place.layout, link_prefix=repository.prefix), place.config)
+    target = place.root / place.file
+    if not (place.is_recognised or plain.history_folder(target).exists()):
+        _require_modest(place)
+    return Store(plain.open_history(target, place.root), place.layout, place.config)
+
+
+def locate(path: str | Path) -> Place:
+    """The memory that a person means by a path. It runs no git and changes nothing."""
+    try:
+        given = Path(os.path.abspath(os.path.expanduser(path)))
+        is_file = given.is_file()
+        if not is_file:
+            os.scandir(given).close()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        hint = "`memtui agents` lists the memories on this machine, and `memtui init` starts one."
+        raise NotFoundError(f"There is no folder at {path}", hint) from None
+    except OSError as error:
+        raise MemtuiError(f"Cannot open {path}: {error.strerror}") from None
+    if is_file:
+        return _around_file(given.resolve())
+    place = _place(given)
+    return place if _is_declared(place) else _memory_folder_of(place) or place
+
+
+def find_in_reach() -> Place:
+    """A recognised memory here, this project's Claude Code memory, or ~/agent-memory."""
+    here = Path.cwd()
+    for folder in _upwards(here):
+        place = _place(folder)
+        if _is_declared(place):
+            return _without_project_pages(place)
+        if inner := _memory_folder_of(place):
+            return inner
+    for folder in (*project_memories(here), *homes(NATIVE)):
+        place = locate(folder)
+        if any(map(place.layout.holds, plain.walk(place.root, place.layout))):
+            return place
+    raise NoMemoryError
+
+
+def _place(folder: Path, config: Config | None = None) -> Place:
+    root = folder.resolve()
+    config = config or load_config(root)
+    if config.layout:
+        layout = named(config.layout)
+    else:
+        # Either end of a symlink may be the place that gives the layout away.
+        layout = min((recognise(DiskFolder(path)) for path in {folder, root}), key=LAYOUTS.index)
+    include, exclude = config.include or layout.include, layout.exclude + config.exclude
+    return Place(root, replace(layout, include=include, exclude=exclude), config)
+
+
+def _is_declared(place: Place) -> bool:
+    """Whether the folder's own files, or settings for it alone, say that it is a memory."""
+    if not place.config.layout and place.is_recognised:
+        return True
+    usual = load_config()
+    if (place.config.layout, place.config.include) != (usual.layout, usual.include):
+        return True
+    return bool(usual.layout) and recognise(DiskFolder(place.root)) is not MARKDOWN
+
+
+def _memory_folder_of(outer: Place) -> Place | None:
+    """A project's `memory/`, unless that is a package of code, or one topic among other notes."""
+    folder = DiskFolder(outer.root)
+    if "memory/" not in folder.names():
+        return None
+    inner = _place(outer.root / "memory")
+    if inner.config == load_config():
+        # People name the project in the config as readily as its memory folder.
+        inner = _place(outer.root / "memory", outer.config)
+    if _is_declared(inner):
+        return inner
+    if any(map(_SOURCE_FILE.fullmatch, folder.names("memory"))):
+        return None
+    if not _is_project(outer.root) and any(_is_note(outer, name) for name in folder.names()):
+        return None
+    paths = islice(plain.walk(inner.root, inner.layout), MOST_FILES)
+    return inner if any(_is_note(inner, path) for path in paths) else None
+
+
+def _is_note(place: Place, path: str) -> bool:
+    return place.layout.holds(path) and not _PROJECT_PAGE.fullmatch(path)
+
+
+def _is_project(folder: Path) -> bool:
+    return any(map(_BUILD_FILE.fullmatch, DiskFolder(folder).names()))
+
+
+def _without_project_pages(place: Place) -> Place:
+    """A MEMORY.md in a code project or a home folder does not make all around it memory."""
+    is_mixed = _is_project(place.root) or place.root == Path.home().resolve()
+    if place.layout.include != NATIVE.include or not is_mixed or place.root in homes(NATIVE):
+        return place
+    index = DiskFolder(place.root).read("MEMORY.md").decode(errors="replace")
+    linked = (f"{link.target.removesuffix('.md')}.md" for link in find_links(index) if link.wiki)
+    include = ("MEMORY.md", "memory/**/*.md", *linked)
+    return replace(place, layout=replace(place.layout, include=include))
+
+
+def _around_file(file: Path) -> Place:
+    """The memory that holds `file`, or else a memory of that one file."""
+    for folder in _upwards(file.parent):
+        place = _without_project_pages(_place(folder))
+        if _is_declared(place) and place.layout.holds(file.relative_to(place.root).as_posix()):
+            return place
+    if file.suffix.lower() not in (".md", ".markdown", ".mdc", ".mdx", ".txt"):
+        raise MemtuiError(f"{file} is not a Markdown file", "Give the memory's folder.")
+    layout = replace(MARKDOWN, include=(file.name,), exclude=(), default_note=lambda _: file.name)
+    return Place(file.parent, layout, load_config(file.parent), file.name)
+
+
+def _upwards(start: Path) -> Iterator[Path]:
+    """`start`, then those of its parents that may be the memory it lies in."""
+    yield start
+    top, home = enclosing_work_tree(start), Path.home().resolve()
+    for folder in start.parents:
+        if home.is_relative_to(folder):
+            return
+        is_known = plain.history_folder(folder).exists()
+        if is_known or (top and folder.is_relative_to(top)):
+            yield folder
+
+
+def _tracking_repository(place: Place) -> Repository | None:
+    """The repository that holds the memory's history. One that merely surrounds it does not."""
+    repository = Repository.discover(place.root)
+    if repository is None or not (repository.prefix or place.file):
+        return repository
+    tracked = repository.paths("ls-files", "-z", "--", place.file or ".")
+    if any(map(place.layout.holds, tracked)):
+        return repository
+    if not tracked:
+        return None
+    ignored = repository.paths("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
+    return None if any(map(place.layout.holds, ignored)) else repository
+
+
+def _require_modest(place: Place) -> None:
+    """Opening copies every note into a history, so a folder opened by mistake is turned down."""
+    if place.file or place.config.layout or place.config.include:
+        return
+    if Path.home().resolve().is_relative_to(place.root):
+        why = "it holds your whole home folder"
+    else:
+        paths = list(islice(plain.walk(place.root, place.layout), MOST_FILES + 1))
+        if len(paths) > MOST_FILES:
+            why = f"it holds more than {MOST_FILES:,} files"
+        elif sum(map(place.layout.holds, paths)) > MOST_NOTES:
+            why = f"it holds more than {MOST_NOTES:,} Markdown files"
+        else:
+            return
+    raise MemtuiError(
+        f"{place.root} does not look like a memory: {why}",
+        f'Give a folder inside it, or set `layout` under [memory."{place.root}"] in the config.',
     )
-    return Store(repository, layout, config)

@@ -5,12 +5,15 @@ import os
 import stat
 import threading
 import time
+from collections.abc import Iterable, Mapping
+from itertools import chain
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 from memtui.config import Config
 from memtui.errors import MemtuiError
 from memtui.git.repository import Repository
+from memtui.history import plain
 from memtui.history.folder import DiskFolder
 from memtui.notes.document import MAX_FILE_BYTES, Document
 from memtui.notes.layout import Layout, Objection, Rewrite
@@ -20,6 +23,18 @@ from memtui.notes.snapshot import Files, Snapshot
 _SETTLED_SECONDS = 2.0
 
 
+class Unreadable(Document):
+    """A file that is there but would not open. It is skipped, and never written."""
+
+    def __init__(self, path: str, error: OSError, blob: str) -> None:
+        super().__init__(path, b"", blob)
+        self._reason = f"it cannot be read ({error.strerror})"
+
+    @property
+    def skipped(self) -> str:
+        return self._reason
+
+
 class Store:
     def __init__(self, repository: Repository, layout: Layout, config: Config) -> None:
         self.repository = repository
@@ -27,6 +42,7 @@ class Store:
         self.config = config
         self.root: Path = repository.root
         self.committed = lru_cache(maxsize=512)(self._read_committed)
+        self._tree = lru_cache(maxsize=1)(repository.tree)
         self._on_disk: dict[str, tuple[object, Document]] = {}
         self._scanning = threading.Lock()
 
@@ -42,31 +58,53 @@ class Store:
         files = self.repository.tree(commit) if commit else {}
         return Snapshot(self.layout, files, lambda path: self.document(path, files[path]), commit)
 
+    def recorded(self) -> Mapping[str, str]:
+        """Path → blob at HEAD."""
+        head = self.repository.head()
+        return self._tree(head) if head else {}
+
     def work_tree(self) -> Snapshot:
         """The memory as it is on disk now. Memory files are read at once, and stamped by blob."""
         files: dict[str, object] = {}
         documents: dict[str, Document] = {}
-        is_inside = lru_cache(lambda folder: (self.root / folder).resolve() == self.root / folder)
+        is_inside = lru_cache(None)(self._is_inside)
         with self._scanning:
-            for path in self.repository.work_files():
+            for path in self._listing():
                 try:
                     status = os.lstat(f"{self.root}/{path}")
                     # A symlink may lead anywhere, so it is never followed.
-                    if not stat.S_ISREG(status.st_mode) or not is_inside(os.path.dirname(path)):
+                    if not stat.S_ISREG(status.st_mode) or not is_inside(path.rpartition("/")[0]):
                         continue
-                    files[path] = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
+                    stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
                     if self.layout.holds(path):
-                        documents[path] = self._current(path, files[path], status.st_mtime)
-                        files[path] = documents[path].blob
+                        documents[path] = self._current(path, stamp, status.st_mtime)
+                    files[path] = stamp
                 except (FileNotFoundError, NotADirectoryError):
-                    files.pop(path, None)
+                    continue
                 except OSError as error:
-                    raise MemtuiError(f"Cannot read {path}: {error.strerror}") from None
+                    documents[path] = Unreadable(path, error, self._blob_name(b"\0unreadable"))
+        files |= {path: document.blob for path, document in documents.items()}
+        return Snapshot(self.layout, files, lambda path: documents.get(path) or self._other(path))
 
-        def load(path: str) -> Document:
-            return documents.get(path) or Document(path, (self.root / path).read_bytes())
+    @staticmethod
+    def is_whole(document: Document) -> bool:
+        """Whether a document of the work tree holds all of its file's bytes."""
+        return not isinstance(document, Unreadable) and len(document.data) <= MAX_FILE_BYTES
 
-        return Snapshot(self.layout, files, load)
+    def _listing(self) -> Iterable[str]:
+        if not self.repository.plain:
+            return self.repository.work_files()
+        # The last snapshot's files are looked for too: one in a closed folder is not gone.
+        return dict.fromkeys(chain(plain.walk(self.root, self.layout), self.recorded()))
+
+    def _is_inside(self, folder: str) -> bool:
+        return (self.root / folder).resolve() == self.root / folder
+
+    def _other(self, path: str) -> Document:
+        try:
+            return Document(path, (self.root / path).read_bytes())
+        except OSError as error:
+            raise MemtuiError(f"Cannot read {path}: {error.strerror}") from None
 
     def objections(self, snapshot: Snapshot, files: Files) -> list[Objection]:
         """What the layout has against writing `files` over `snapshot`."""
@@ -79,8 +117,11 @@ class Store:
         }
         if not rewrites:
             return []
+        documents = filter(None, (before for before, _ in rewrites.values()))
+        unread = [d for d in documents if self.layout.holds(d.path) and not self.is_whole(d)]
         rebuilt = "{} is generated from the notes, so this change will be overwritten."
         return [
+            *(Objection(f"{d.path} is left alone: {d.skipped}.", refuses=True) for d in unread),
             *(Objection(rebuilt.format(path)) for path in files if self.layout.is_generated(path)),
             *self.layout.objections(DiskFolder(self.root, self.repository), rewrites),
         ]
@@ -92,10 +133,12 @@ class Store:
             with open(self.root / path, "rb") as file:
                 data = file.read(MAX_FILE_BYTES + 1)
             if document is None or document.data != data:
-                blob = hashlib.new(self._hash_name, b"blob %d\0%s" % (len(data), data))
-                document = Document(path, data, blob.hexdigest())
+                document = Document(path, data, self._blob_name(data))
             self._on_disk[path] = (stamp if is_settled else None, document)
         return document
+
+    def _blob_name(self, data: bytes) -> str:
+        return hashlib.new(self._hash_name, b"blob %d\0%s" % (len(data), data)).hexdigest()
 
     @cached_property
     def _hash_name(self) -> str:

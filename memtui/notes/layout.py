@@ -83,7 +83,7 @@ class Layout:
     name: str
     recognise: Callable[[Folder], bool]
     title: str = "Markdown"
-    # Where such memories usually are: globs that start with `~` or `$VARIABLE`.
+    # Where such memories usually are: globs that start with `~` or `${VARIABLE:-default}`.
     homes: tuple[str, ...] = ()
 
     include: tuple[str, ...] = ("**/*.md", "**/*.markdown")
@@ -133,6 +133,13 @@ class Layout:
     def holds(self, path: str) -> bool:
         return matches(self.include, path) and not matches(self.exclude, path)
 
+    def may_hold(self, folder: str) -> bool:
+        """Whether memory may lie under `folder`, which is empty or ends in `/`."""
+        whole_folders = tuple(glob for glob in self.exclude if glob.endswith(("/**", "/")))
+        if matches(whole_folders, folder):
+            return False
+        return any(_reaches(glob.lower(), folder.lower()) for glob in self.include)
+
     def role(self, path: str) -> Role:
         if matches(self.index, path):
             return "index"
@@ -156,3 +163,9 @@ def _glob(glob: str) -> re.Pattern[str]:
     wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
     parts = re.split(r"(\*\*/|\*\*|\*|\?)", glob + "**" if glob.endswith("/") else glob)
     return re.compile("".join(wildcards.get(p, re.escape(p)) for p in parts), re.I | re.S)
+
+
+def _reaches(glob: str, folder: str) -> bool:
+    """Judged by the glob's fixed start alone, so in doubt it does."""
+    start, *wildcard = re.split(r"\*\*|[*?](?=.*/)|/$", glob, maxsplit=1)
+    return start.startswith(folder) or (bool(wildcard) and folder.startswith(start))

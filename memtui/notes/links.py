@@ -1,4 +1,4 @@
-"""Links from an entry to other files: `[[path]]`, `[[path|label]]` and `[label](path)`."""
+"""Links from an entry to other files: `[[path]]`, `[[path|label]]`, `[label](path)`."""
 
 import re
 from dataclasses import dataclass
@@ -9,6 +9,8 @@ _LINK = re.compile(
     r"\[\[(?P<wiki>[^\[\]|#\n]+?)(?:#[^\[\]|\n]*)?(?:\\?\|[^\[\]\n]*)?\]\]"
     r"|\[[^\[\]\n]*\]\((?:<(?P<angled>[^<>#\n]+)[^<>\n]*>"
     r"|(?P<path>(?:[^\s()#]|\([^\s()]*\))++)(?:#[^\s()]*)?)(?:\s+\"[^\"\n]*\")?\)"
+    r"|^ {0,3}\[[^\[\]\n]+\]:[ \t]+(?P<defined>[^\s#]+\.md)(?:#\S*)?[ \t\r]*$",
+    re.M,
 )
 _EXTERNAL = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _UNSAFE_IN_PATH = re.compile(r"[\s()<>#%:`|\[\]]")
@@ -30,7 +32,7 @@ def find_links(text: str) -> list[Link]:
         return []
     links = []
     for found in _LINK.finditer(CODE_SPAN.sub(lambda span: "x" * len(span[0]), text)):
-        group = next(name for name in ("wiki", "angled", "path") if found[name])
+        group = next(name for name in ("wiki", "angled", "path", "defined") if found[name])
         target = text[found.start(group) : found.end(group)].strip()
         if group == "wiki":
             links.append(Link(target, True, *found.span(group)))

@@ -120,21 +120,23 @@ class Snapshot:
         """The file that `link`, written in the file `source`, leads to."""
         beside = posixpath.join(posixpath.dirname(source), link.target)
         from_top = link.target.lstrip("/").removeprefix(self.layout.link_prefix)
-        for start in (link.target, beside) if link.wiki else (beside, link.target):
-            if path := self._file_at(start):
-                return path
-        named = self._named.get(link.target.casefold()) if link.wiki else None
-        return named or self._file_at(from_top)
+        starts = (link.target, beside, from_top) if link.wiki else (beside, link.target, from_top)
+        path = next(filter(None, map(self._file_at, starts)), None)
+        if link.wiki and (named := self._named.get(link.target.casefold())):
+            return path if path in named else named[0]
+        return path
 
     def _file_at(self, target: str) -> str | None:
         path = posixpath.normpath(target).lstrip("/")
         return next((found for found in (f"{path}.md", path) if found in self.files), None)
 
     @cached_property
-    def _named(self) -> dict[str, str]:
-        name = self.layout.note_name
-        paths = reversed(self.paths)
-        return {name(self.document(path)).casefold(): path for path in paths} if name else {}
+    def _named(self) -> dict[str, list[str]]:
+        named: dict[str, list[str]] = {}
+        if name := self.layout.note_name:
+            for path in self.paths:
+                named.setdefault(name(self.document(path)).casefold(), []).append(path)
+        return named
 
     def targets(self, entry: Entry) -> list[str]:
         found = (self.resolve(link, entry.path) for link in find_links(entry.text))

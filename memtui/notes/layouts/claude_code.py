@@ -14,6 +14,13 @@ _KINDS = ("user", "feedback", "project", "reference")
 _EXPLANATION = re.compile(r"\W*(?:Why|How to apply)\W*[:：]", re.I)
 _MOST_ENTRIES_IN_A_FACT = 10
 _LONGEST_NAME = 40
+_LONGEST_SLUG = 200
+
+
+def project_pattern(path: str) -> str:
+    """A glob for the folder under projects/ that belongs to the project at `path`."""
+    slug = re.sub(r"[^A-Za-z0-9]", lambda found: "-" * (1 + (found[0] > "\uffff")), path)
+    return slug if len(slug) <= _LONGEST_SLUG else f"{slug[:_LONGEST_SLUG]}-*"
 
 
 def _recognise(folder: Folder) -> bool:
@@ -64,7 +71,7 @@ CLAUDE_CODE = Layout(
     "claude-code",
     title="Claude Code",
     recognise=_recognise,
-    homes=("$CLAUDE_CONFIG_DIR/projects/*/memory", "~/.claude/projects/*/memory"),
+    homes=("${CLAUDE_CONFIG_DIR:-~/.claude}/projects/*/memory",),
     logs=("logs/**", "**/????-??-??.md"),
     dated_logs=False,
     load_limit=LoadLimit(characters=25_000, lines=200, strips=True),

@@ -1,0 +1,121 @@
+"""A folder that is not in git. Its history is a git directory in the user's data folder."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from memtui.config import data_folder
+from memtui.errors import MemtuiError, NewerFormatError
+from memtui.git.repository import Repository
+from memtui.notes.layout import Layout
+from memtui.notes.text import short_hash
+
+FORMAT = 1
+_LABEL = "memtui.json"
+# Files in folders that can hold no memory matter only as the targets of links.
+_MOST_OTHER_FILES = 2000
+# The history must hold the folder's exact bytes, whatever the user's git settings and the
+# folder's own .gitattributes say, and must run none of the user's hooks.
+_CONFIG = """\
+[core]
+\tbare = false
+\tautocrlf = false
+\tfileMode = false
+\tfsmonitor = false
+\thooksPath = /dev/null
+\texcludesFile = /dev/null
+[commit]
+\tgpgSign = false
+"""
+_ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n"
+
+
+def history_folder(target: Path) -> Path:
+    """Where the history of a plain folder, or of a single file, is kept."""
+    return data_folder() / "folders" / short_hash(target.as_posix(), length=16)
+
+
+def open_history(target: Path, root: Path) -> Repository:
+    """The history of `target`, which is `root` or a file in it. Made if there is none."""
+    folder = history_folder(target)
+    if not folder.exists():
+        try:
+            _create(folder, target)
+        except OSError as error:
+            raise MemtuiError(
+                f"Cannot keep a history in {folder.parent}: {error.strerror}",
+                f"Make that folder writable, or run `git init` in {root}.",
+            ) from None
+    history_target(folder)
+    return Repository(root, folder, folder, plain=True)
+
+
+def known_targets() -> Iterator[Path]:
+    """The folders and files that have a history which this version can read."""
+    for folder in sorted(data_folder().glob("folders/[0-9a-f]*")):
+        try:
+            yield history_target(folder)
+        except MemtuiError:
+            continue
+
+
+def walk(root: Path, layout: Layout) -> Iterator[str]:
+    """The files under `root`, nearest first. No .gitignore applies, since the agent heeds none."""
+    waiting = deque([""])
+    others = 0
+    while waiting:
+        folder = waiting.popleft()
+        is_memory = layout.may_hold(folder)
+        if not is_memory and others >= _MOST_OTHER_FILES:
+            continue
+        try:
+            with os.scandir(root / folder) as listing:
+                items = sorted((i.name, i.is_dir(follow_symlinks=False)) for i in listing)
+        except OSError:
+            continue
+        others += 0 if is_memory else len(items)
+        for name, is_folder in items:
+            if name.lower() == ".git":
+                continue
+            if is_folder:
+                waiting.append(f"{folder}{name}/")
+            else:
+                yield folder + name
+
+
+def _create(folder: Path, target: Path) -> None:
+    """Built aside and renamed, so that another process finds all of it or none."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    draft = Path(tempfile.mkdtemp(prefix=".new-", dir=folder.parent))
+    try:
+        Repository(draft, draft, draft).run("init", "--bare", "--template=", str(draft))
+        (draft / "HEAD").write_bytes(b"ref: refs/heads/main\n")
+        with open(draft / "config", "ab") as config:
+            config.write(_CONFIG.encode())
+        (draft / "info").mkdir(exist_ok=True)
+        (draft / "info/attributes").write_bytes(_ATTRIBUTES.encode())
+        (draft / _LABEL).write_text(json.dumps({"version": FORMAT, "path": str(target)}) + "\n")
+        draft.rename(folder)
+    except OSError:
+        if not folder.exists():
+            raise
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def history_target(folder: Path) -> Path:
+    """The folder or file whose history is in `folder`."""
+    try:
+        label = json.loads((folder / _LABEL).read_bytes())
+        if label["version"] != FORMAT:
+            raise NewerFormatError(f"The history in {folder}", label["version"])
+        return Path(label["path"])
+    except (OSError, ValueError, KeyError, TypeError):
+        raise MemtuiError(
+            f"{folder / _LABEL} is missing or damaged",
+            "Restore it, or move its folder aside to start a new history.",
+        ) from None
