@@ -71,11 +71,6 @@ class Growing(Base):
         return find_memories()
 
     @property
-    def layout(self) -> str:
-        """The layout's name, as the config spells it."""
-        return self._store.layout.name
-
-    @property
     def plain_folder(self) -> PlainFolder | None:
         """None for a memory that is in git."""
         repository = self._store.repository

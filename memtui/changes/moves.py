@@ -121,7 +121,10 @@ def _landing(
 ) -> tuple[int, list[str]]:
     """The position among the target's blocks, and the lines that must come before the entry."""
     blocks, layout = target.blocks, snapshot.layout
-    closing = {layout.machine_heading, layout.index_heading if target.path == snapshot.index else ""}
+    closing = {
+        layout.machine_heading,
+        layout.index_heading if target.path == snapshot.index else "",
+    }
     titles = (n for n, b in enumerate(blocks) if b.kind == "heading" and b.title in closing - {""})
     end = next(titles, len(blocks))
     if entry.block.kind != "row":

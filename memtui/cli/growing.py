@@ -44,7 +44,9 @@ def init(
     elif dry_run:
         output.say(f"Would start a memory in {root}. Nothing was written.")
     else:
-        output.say(f"Started a memory in {root}. Give your agent this instruction:", "", instruction)
+        output.say(
+            f"Started a memory in {root}. Give your agent this instruction:", "", instruction
+        )
 
 
 # Unknown options are let through, so that the text may start with a list marker.
@@ -71,7 +73,9 @@ def add(
     if as_json:
         pinned = memory.pinned()
         entry, *near = (output.entry_json(pinned, e) for e in (added.entry, *added.near))
-        output.print_outcome(memory, added, True, entry=entry, reinforced=added.reinforced, near=near)
+        output.print_outcome(
+            memory, added, True, entry=entry, reinforced=added.reinforced, near=near
+        )
         return
     output.print_outcome(memory, added, False)
     output.say(*(f"Similar: {entry.place}  {output.shown(entry)}" for entry in added.near))

@@ -63,7 +63,9 @@ def add(
         tuple(notes),
         entry=entry,
         reinforced=addition.reinforced,
-        near=tuple(filter(None, (addition.result.by_id.get(e.id) for e in near if e.id != entry.id))),
+        near=tuple(
+            filter(None, (addition.result.by_id.get(e.id) for e in near if e.id != entry.id))
+        ),
     )
 
 

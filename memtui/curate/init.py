@@ -7,7 +7,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from memtui.config import load_config
-from memtui.curate.driver import install
 from memtui.curate.writer import write
 from memtui.errors import MemtuiError
 from memtui.git.repository import Repository
@@ -65,14 +64,15 @@ def init(root: Path) -> str | None:
         if isinstance(error, OSError):
             raise MemtuiError(f"Cannot make {root}: {error.strerror}") from None
         raise
-    install(store)
     return outcome.commit
 
 
 def _default_root() -> Path:
     """Here, if this folder is evidently meant, and otherwise where agents look first."""
     here = Path.cwd()
-    is_meant = here != Path.home().resolve() and ((here / "MEMORY.md").exists() or not _contents(here))
+    is_meant = here != Path.home().resolve() and (
+        (here / "MEMORY.md").exists() or not _contents(here)
+    )
     return here if is_meant else Path(NATIVE.homes[0])
 
 

@@ -52,7 +52,9 @@ def _places() -> Iterator[Place]:
 
 def _describe(place: Place) -> FoundMemory | None:
     times = []
-    for path in filter(place.layout.holds, islice(plain.walk(place.root, place.layout), MOST_FILES)):
+    for path in filter(
+        place.layout.holds, islice(plain.walk(place.root, place.layout), MOST_FILES)
+    ):
         with suppress(OSError):
             times.append(os.lstat(place.root / path).st_mtime)
     if not times:

@@ -6,8 +6,8 @@ import stat
 import threading
 import time
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
 
 from memtui.config import Config
