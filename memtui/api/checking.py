@@ -1,7 +1,86 @@
 """Checks, their fixes, and trace."""
 
-from memtui.api.base import Base
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from memtui.api.base import Base, Ref
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.errors import MemtuiError, NotFoundError
+
+if TYPE_CHECKING:
+    from memtui.audit.checks.finding import Finding
+    from memtui.audit.trace import Related
+    from memtui.notes.loading import Load
+
+_SHORTEST_ID = 4
 
 
 class Checking(Base):
-    pass
+    def check(self, project: str | Path | None = None, *, dismissed: bool = False) -> list[Finding]:
+        """What needs attention, gravest first; or what was `dismissed` and is still so.
+
+        `project` is the code that the memory describes, in which paths are looked up.
+        """
+        from memtui.audit.checks import results
+
+        listing = results.dismissed_findings if dismissed else results.findings
+        return listing(self._view(), _project_folder(project))
+
+    def findings(self, ref: Ref) -> list[Finding]:
+        """The findings that involve one entry."""
+        from memtui.audit.checks.results import findings_on
+
+        return findings_on(self._view(), self.entry(ref))
+
+    def finding(self, name: str, project: str | Path | None = None) -> Finding:
+        """The finding with this id, which may be shortened. It may have been dismissed."""
+        from memtui.audit.checks.results import every_finding
+
+        every = every_finding(self._view(), _project_folder(project))
+        found = [f for f in every if len(name) >= _SHORTEST_ID and f.id.startswith(name)]
+        if len(found) > 1:
+            raise NotFoundError(f"{len(found)} findings have an id that starts with {name}")
+        if not found:
+            hint = "Give an id from `memtui check`, and the same --project."
+            raise NotFoundError(f"No finding is called {name!r}", hint)
+        return found[0]
+
+    def dismiss(self, findings: Finding | Sequence[Finding], dismissed: bool = True) -> None:
+        """Stop reporting findings for good, or report them again. No memory file changes."""
+        from memtui.audit.checks.results import dismissal_record
+
+        chosen = findings if isinstance(findings, Sequence) else [findings]
+        if records := [dismissal_record(finding, dismissed) for finding in chosen]:
+            self._log.append(records, f"{'dismiss' if dismissed else 'reopen'}: {len(records)}")
+
+    def fix(self, finding: Finding, **options: Unpack[WriteOptions]) -> Outcome:
+        """Carry out a finding's fix, as one commit. With `dry_run`, show what it would change."""
+        from memtui.curate.fixing import fix
+
+        return fix(self._store, finding, **options)
+
+    def loads(self) -> list[Load]:
+        """The files that the agent reads in every session, each against its layout's limit."""
+        from memtui.notes.loading import loads
+
+        return loads(self._view().snapshot)
+
+    def trace(self, ref: Ref) -> list[Related]:
+        """An entry's descendants and copies, and the others from its source or its commits."""
+        from memtui.audit.trace import trace
+
+        return trace(self._view(), self.entry(ref))
+
+
+def _project_folder(project: str | Path | None) -> Path | None:
+    if project is None:
+        return None
+    folder = Path(os.path.expanduser(project))
+    if not os.path.isdir(folder):
+        hint = "Give the folder of the code that this memory is about."
+        raise MemtuiError(f"The project {project} is not a folder", hint)
+    return folder.resolve()

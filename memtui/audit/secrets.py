@@ -1,10 +1,166 @@
 """Find and mask secrets in text. Nothing is ever verified online."""
 
 import re
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib import import_module
+from typing import NamedTuple
+
+from memtui.notes.text import CJK
 
 MASK = "••••••••"
-_PASSWORD = re.compile(r"(?i)(?:password|密码)\s*[:：=]\s*(\S+)")
+
+# detect-secrets' detectors for key formats. Its entropy detectors would report every commit
+# hash, and its keyword detector wants the quotes of source code, so `_LABELLED` does that job.
+_DETECTORS = """artifactory aws azure_storage_key basic_auth cloudant discord github_token
+    gitlab_token ibm_cloud_iam ibm_cos_hmac jwt mailchimp npm openai pypi_token sendgrid slack
+    softlayer square_oauth stripe telegram_token twilio"""
+_NEWER_FORMATS = {
+    "API key": r"(?<![\w-])(?:sk|xai|gsk|hf|npm)[-_](?=[\w-]*[A-Za-z\d]{20})[\w-]+|AIza[\w-]{35}",
+    "GitHub Token": r"github_pat_\w{30,}",
+    "bearer token": r"(?<=[Bb]earer )(?=[\w.~+/-]*\d)[\w.~+/-]{20,}=*",
+}
+_PRIVATE_KEY = re.compile(
+    r"-*BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]*-*"
+    r"(?:.{0,20000}?-END [A-Z\d ]*-*|(?:\s+[A-Za-z\d+/=]{16,})+)",
+    re.S,
+)
+_LONG_RUN = re.compile(r"[\w-]{12,}", re.A)
+_HASH = re.compile(r"(?:0x)?[\da-fA-F]+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
+_KEY_LIKE = re.compile(r"[A-Za-z\d]{20}|^xox|^gl[a-z]+-|^sq0|^AKC|^A?P[\dA-F]|[a-z].*[A-Z].*\d")
+_LOGIN_URL = re.compile(r"://[^\s/@:]+:[^\s/@]+@")
+
+_HINT = re.compile("pass|pw|secret|token|key|pin|密|口令|令牌|秘钥|私钥")
+_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pin)|(?<=_)pass|密码|口令"
+_KEY = r"secret|token|(?:api|access|secret|private|auth|signing)[ _-]?key|[密秘私]钥|令牌"
+_LABELLED = re.compile(
+    rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])"
+    r"(?P<scope> (?:for|of|to|on) [\w .@/-]{1,40}?| ?\([^()\n]{1,40}\))?[*_`\"']{0,3}[ \t]*"
+    r"(?:(?P<sign>:=|=>|[:：=＝]|(?:is|是|为)[:：])|(?:is|was|set to|changed to)(?: now)? "
+    r"|[是为|]|改[成为]|(?<= )(?=[^\s|]))(?:\*\*(?= ))?[ \t]*"
+    r"(?:(?P<quote>[`\"']|\*\*)(?P<quoted>[^\n]{1,200}?)(?P=quote)|[“「](?P<wide>[^\n”」]{1,200})"
+    rf"|(?P<bare>[^\s{CJK}，。；、（）]+))",
+    re.I,
+)
+_NOT_A_VALUE = re.compile(
+    r"[$%<{\[(•]|\*{3}|\.{3}|…|[~.]*/|\w+://|(?i:x{3}|your[-_]|os\.|process\.|env[.:]|secrets\.)"
+    r"|[A-Z]+(?:_[A-Z\d]+)+$|0x[\da-fA-F]{40}$|[\w.]+\(|[\w./-]+\.(?:md|txt|env|json|ya?ml|pem)$"
+    r"|\d{4}-\d\d-\d\d|\d+-(?:char|digit|bit|day)|v?\d+\.\d[\d.]*$|[^\s@]+@[\w-]+\.[a-z]{2,}$"
+    r"|(?i:(?:none|null|empty|blank|unset|unknown|true|false|yes|required|optional|redacted|hidden"
+    r"|masked|same|vault|keychain|1password|bitwarden|lastpass|keepass\w*|string|todo|n/a|default"
+    r"|password|pass|secret|token|bcrypt|argon2\w*|scrypt|pbkdf2|sha-?\d+|base64|oauth2|reset"
+    r"|expired|rotated|changed|unchanged|hashed|encrypted|disabled|enabled|removed)$)"
+)
+_MORE_WORDS = re.compile(r"[ \t]+[^\s\[(|#]")
 
 
-def mask(text: str) -> str:
-    return _PASSWORD.sub(lambda found: found[0].replace(found[1], MASK), text)
+class Secret(NamedTuple):
+    kind: str
+    start: int
+    end: int
+
+
+def mask(text: str, replacement: str = MASK) -> str:
+    for secret in reversed(find_secrets(text)):
+        text = text[: secret.start] + replacement + text[secret.end :]
+    return text
+
+
+@lru_cache(maxsize=100_000)
+def find_secrets(text: str) -> tuple[Secret, ...]:
+    """In order, and never overlapping."""
+    found = [*_formatted(text), *_labelled(text)]
+    if "PRIVATE KEY" in text:
+        found += [Secret("private key", *key.span()) for key in _PRIVATE_KEY.finditer(text)]
+    secrets: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: secret.start):
+        if secrets and secret.start < secrets[-1].end:
+            secrets[-1] = secrets[-1]._replace(end=max(secret.end, secrets[-1].end))
+        else:
+            secrets.append(secret)
+    return tuple(secrets)
+
+
+def _labelled(text: str) -> Iterator[Secret]:
+    """A value that its label gives away, such as `password: …`."""
+    position = 0 if _HINT.search(text.lower()) else len(text)
+    while found := _LABELLED.search(text, position):
+        group = next(name for name in ("quoted", "wide", "bare") if found[name])
+        value = found[group]
+        if group == "bare":
+            value = value.rstrip(".,;:)]|`\"'*")
+        start = found.start(group)
+        is_secret = _is_value(found, value, is_quoted=group != "bare")
+        if is_secret:
+            yield Secret("password" if found["password"] else "key", start, start + len(value))
+        position = found.end() if is_secret else found.start() + 1
+
+
+def _is_value(found: re.Match[str], value: str, is_quoted: bool) -> bool:
+    """Whether `value` is the secret itself, not a word about it or the place where it is kept."""
+    if len(value) < 4 or _NOT_A_VALUE.match(value):
+        return False
+    has_digit, has_letter = (bool(re.search(kind, value)) for kind in (r"\d", r"[A-Za-z]"))
+    if not found["password"]:
+        is_word = bool(re.fullmatch(r"[\w+/=.~-]+", value, re.A))
+        is_random = (has_digit and has_letter) or bool(re.search("[A-Za-z]{20}", value))
+        return is_word and is_random and len(value) >= (8 if found["sign"] else 16)
+    if has_digit or re.search(r"[!@#$%^&*+].|.[@#$%^&+]", value):
+        is_stated = found["sign"] or re.search(r"(?:is|to|now|[是为成])\W*$", _lead(found, value))
+        return bool(is_stated) or (len(value) >= 6 and has_letter and " " not in value)
+    if is_quoted:
+        return bool(found["sign"] or re.search(r"(?:is|[是为])\W*$", _lead(found, value)))
+    return bool(found["sign"]) and has_letter and not _MORE_WORDS.match(found.string, found.end())
+
+
+def _lead(found: re.Match[str], value: str) -> str:
+    return found[0][: found[0].rindex(value)]
+
+
+def _formatted(text: str) -> Iterator[Secret]:
+    """Keys that are known by their shape."""
+    if not _may_hold_key(text):
+        return
+    for kind, pattern in _formats():
+        for found in pattern.finditer(text):
+            if secret := _extent(kind, found):
+                yield secret
+
+
+def _may_hold_key(text: str) -> bool:
+    """Spares ordinary text, hashes included, the fifth of a second that the detectors load in."""
+    if "@" in text and _LOGIN_URL.search(text):
+        return True
+    runs = _LONG_RUN.findall(text)
+    return "_authToken" in text or any(
+        _KEY_LIKE.search(run[:300]) and (not _HASH.fullmatch(run) or run[:2] == "AC")
+        for run in runs
+    )
+
+
+def _extent(kind: str, found: re.Match[str]) -> Secret | None:
+    """Detectors match a prefix here and a whole assignment there; a mask must cover the key."""
+    text = found.string
+    if kind == "Basic Auth Credentials":
+        return None if _NOT_A_VALUE.match(found[1]) else Secret("password", *found.span(1))
+    start, end = found.span()
+    if found.lastindex and len(found[found.lastindex]) >= 20:
+        start, end = found.span(found.lastindex)
+    key = re.compile(r"\w(?:[\w+/=:-]|\.(?=\w))*", re.A).search(text, start)
+    is_inside_word = bool(key and re.search(r"[A-Za-z\d]$", text[: key.start()][-1:]))
+    if not key or is_inside_word or (kind.startswith("Artif") and not re.search(r"\d", key[0])):
+        return None
+    return Secret(kind, key.start(), max(key.end(), start + len(text[start:end].rstrip(' \n"'))))
+
+
+@cache
+def _formats() -> list[tuple[str, re.Pattern[str]]]:
+    """Only the detectors' patterns are used, so none of their verification can ever run."""
+    from detect_secrets.plugins.base import RegexBasedDetector
+
+    formats = [(kind, re.compile(pattern, re.A)) for kind, pattern in _NEWER_FORMATS.items()]
+    for name in _DETECTORS.split():
+        for member in vars(import_module(f"detect_secrets.plugins.{name}")).values():
+            if RegexBasedDetector in getattr(member, "__bases__", ()):
+                formats += [(member.secret_type, pattern) for pattern in member.denylist]
+    return formats

@@ -9,9 +9,12 @@ from typing import TypeVar
 from memtui.audit.checks.finding import Fix, Severity
 from memtui.audit.secrets import mask
 from memtui.audit.view import View
+from memtui.changes.edits import Remove
+from memtui.changes.markers import marker_blocks
 from memtui.notes.display import one_line
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Files, Snapshot
 
 _Answer = TypeVar("_Answer")
 _REMEMBERED_TEXTS = 100_000
@@ -34,7 +37,13 @@ class Subject:
 
     @cached_property
     def entries(self) -> list[Entry]:
-        return [entry for document in self.notes for entry in document.entries]
+        """Less the sides of an unfinished merge: a fix there would decide the conflict unseen."""
+        entries = []
+        for document in self.notes:
+            conflicts = marker_blocks(document)
+            sides = {line for block in conflicts for line in range(block.line, block.end_line)}
+            entries += [entry for entry in document.entries if entry.line not in sides]
+        return entries
 
 
 @dataclass(frozen=True)
@@ -60,6 +69,8 @@ class Check:
     find: Callable[[Subject], Iterable[Sighting]]
     # It questions whether an entry is true, so the verdict `ok` answers it.
     settled_by_ok: bool = False
+    # It also reads the verdicts or the project, which change while the memory does not.
+    looks_outside: bool = False
 
 
 def remembered(read: Callable[[str], _Answer]) -> Callable[[str], _Answer]:
@@ -85,6 +96,23 @@ def entries_at(document: Document, position: int) -> tuple[Entry, ...]:
     """The entry that a block is; none if it is structure."""
     entry = document.entry_by_index.get(position)
     return (entry,) if entry else ()
+
+
+def removal(entries: tuple[Entry, ...]) -> Fix | None:
+    return Fix("Remove the entry", tuple(map(Remove, entries))) if entries else None
+
+
+def rewriting(title: str, document: Document, position: int, mend: Callable[[str], str]) -> Fix:
+    """A fix to a block's own characters, which reaches metadata, code and front matter too."""
+    path, raw = document.path, document.blocks[position].raw
+
+    def rewrite(snapshot: Snapshot) -> Files:
+        current = snapshot.document(path)
+        parts = [(mend(b.raw) if b.raw == raw else b.raw) + b.gap for b in current.blocks]
+        text = "".join(parts)
+        return {} if text == current.text else {path: current.encoding.encode(text)}
+
+    return Fix(title, rewrite=rewrite)
 
 
 def quote(text: str) -> str:

@@ -33,7 +33,10 @@ _NOT_NAMES = re.compile(
     r"|only|also|all|each|every\w*|some\w*|nobody|nothing|please|must|do|don|just|then|users?"
     r"|\w{3,}(?:ing|ly|tions?|ments?))"
 )
-_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡杜叶苏魏吕丁沈姚卢姜崔钟谭陆汪范"
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯"
+    "邓曹彭曾肖田董袁潘蒋蔡杜叶苏魏吕丁沈姚卢姜崔钟谭陆汪范"
+)
 _HAN_NAME = re.compile(
     rf"(?:^|(?<=[\W找给由问和与是请]))(?:[{_SURNAMES}][一-鿿]{{1,2}}?|[小老][一-鿿])"
     r"(?=负责|管理|审批|审核|维护|处理|喜欢|偏好|说|是|和|与)"

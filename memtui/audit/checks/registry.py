@@ -2,19 +2,58 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
-from memtui.audit.checks import duplicate, relative_date
+from memtui.audit.checks import (
+    bad_metadata,
+    broken_link,
+    catch_all,
+    comeback,
+    conflict_markers,
+    contradiction,
+    dead_path,
+    duplicate,
+    encoding,
+    hidden_text,
+    index,
+    injection,
+    lossy_dream,
+    orphan,
+    overgeneralised,
+    relative_date,
+    secret,
+    transient,
+)
 from memtui.audit.checks.check import Check, Sighting, Subject
 from memtui.audit.checks.finding import Finding, Fix
 from memtui.audit.secrets import mask
 from memtui.notes.display import one_line
+from memtui.notes.snapshot import Files, Snapshot
 from memtui.notes.text import short_hash
 
 CHECKS = {
     check.code: check
     for check in (
-        Check("duplicate", "warning", 20, duplicate.find),
-        Check("relative-date", "warning", 30, relative_date.find),
+        Check("comeback", "error", 1000, comeback.find, settled_by_ok=True, looks_outside=True),
+        Check("injection", "error", 95, injection.find),
+        Check("secret", "error", 90, secret.find),
+        Check("hidden-text", "error", 85, hidden_text.find),
+        Check("conflict-markers", "error", 75, conflict_markers.find),
+        Check("index-overflow", "error", 15, index.find_overflow),
+        Check("missing-index", "error", 0, index.find_missing),
+        Check("overgeneralised", "warning", 70, overgeneralised.find, settled_by_ok=True),
+        Check("contradiction", "warning", 65, contradiction.find),
+        Check("lossy-dream", "warning", 60, lossy_dream.find, settled_by_ok=True),
+        Check("dead-path", "warning", 50, dead_path.find, looks_outside=True),
+        Check("transient", "warning", 45, transient.find, settled_by_ok=True),
+        Check("relative-date", "warning", 40, relative_date.find),
+        Check("broken-link", "warning", 35, broken_link.find),
+        Check("duplicate", "warning", 30, duplicate.find),
+        Check("bad-metadata", "warning", 25, bad_metadata.find),
+        Check("encoding", "warning", 0, encoding.find),
+        Check("index-bloat", "warning", 0, index.find_bloat),
+        Check("orphan", "warning", 0, orphan.find),
+        Check("catch-all", "info", 0, catch_all.find),
     )
 }
 
@@ -55,4 +94,12 @@ def _joined(offered: Iterable[Fix | None]) -> Fix | None:
         title=one_line(mask(fixes[0].title)),
         edits=tuple(edit for fix in fixes for edit in fix.edits),
         lossless=all(fix.lossless for fix in fixes),
+        rewrite=partial(_in_turn, fixes) if any(fix.rewrite for fix in fixes) else None,
     )
+
+
+def _in_turn(fixes: list[Fix], snapshot: Snapshot) -> Files:
+    files: dict[str, bytes | None] = {}
+    for fix in fixes:
+        files |= fix.plan(snapshot.with_files(files) if files else snapshot)
+    return files

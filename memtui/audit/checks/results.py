@@ -11,12 +11,12 @@ from memtui.audit.checks.registry import CHECKS, run_check
 from memtui.audit.log import Record
 from memtui.audit.view import View
 from memtui.errors import MemtuiError
+from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
 
 # Views share a snapshot until a file or a commit changes, so a verdict costs no second check.
-_found: WeakKeyDictionary[Snapshot, dict[str, list[Finding]]] = WeakKeyDictionary()
-# These also read the verdicts or the project, which can change while the snapshot does not.
-_ALWAYS_RUN = ("comeback", "dead-path")
+_by_check: WeakKeyDictionary[Snapshot, dict[str, list[Finding]]] = WeakKeyDictionary()
+_by_entry: WeakKeyDictionary[View, dict[Entry, list[Finding]]] = WeakKeyDictionary()
 
 
 def findings(
@@ -28,26 +28,48 @@ def findings(
     return [f for f in found if f.id not in gone and not _is_settled(view, f)]
 
 
+def dismissed_findings(view: View, project: Path | None = None) -> list[Finding]:
+    gone = dismissed_ids(view)
+    return [finding for finding in every_finding(view, project) if finding.id in gone]
+
+
+def findings_on(view: View, entry: Entry) -> list[Finding]:
+    return [f for f in findings_by_entry(view).get(entry, ()) if not _is_settled(view, f)]
+
+
+def findings_by_entry(view: View) -> dict[Entry, list[Finding]]:
+    """Less the dismissed ones, but with those that a verdict has answered."""
+    if view not in _by_entry:
+        gone, found = dismissed_ids(view), dict[Entry, list[Finding]]()
+        for finding in every_finding(view):
+            for entry in finding.entries if finding.id not in gone else ():
+                found.setdefault(entry, []).append(finding)
+        _by_entry[view] = found
+    return _by_entry[view]
+
+
 def every_finding(
     view: View, project: Path | None = None, codes: Iterable[str] | None = None
 ) -> list[Finding]:
     """With those that a dismissal or a verdict has answered."""
-    subject, known = Subject(view, project), _found.setdefault(view.snapshot, {})
+    subject, known = Subject(view, project), _by_check.setdefault(view.snapshot, {})
     off = _named(view.store.config.checks_off)
     found = []
     for check in _named(CHECKS if codes is None else codes):
         if check in off:
             continue
-        if check.code in _ALWAYS_RUN:
+        if check.looks_outside:
             found += run_check(check, subject)
-            continue
-        if check.code not in known:
-            known[check.code] = run_check(check, subject)
-        found += known[check.code]
-    gravity = get_args(Severity).index
-    return sorted(
-        found, key=lambda f: (gravity(f.severity), -CHECKS[f.code].weight, f.path, f.line)
-    )
+        else:
+            if check.code not in known:
+                known[check.code] = run_check(check, subject)
+            found += known[check.code]
+    return sorted(found, key=_gravest_first)
+
+
+def _gravest_first(finding: Finding) -> tuple[int, float, str, int]:
+    gravity = get_args(Severity).index(finding.severity)
+    return gravity, -CHECKS[finding.code].weight, finding.path, finding.line
 
 
 def dismissal_record(finding: Finding, dismissed: bool) -> Record:

@@ -1,0 +1,95 @@
+"""`broken-link`: a link to a file that is not there."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from memtui.audit.checks.check import Sighting, Subject, quote
+from memtui.audit.checks.finding import Fix
+from memtui.changes.edits import Remove, Reword
+from memtui.notes.entry import Entry
+from memtui.notes.links import Link, find_links, is_link_only, is_pointer, spell_target
+
+# Shell tests, nested arrays and templates only look like links; `~` and `/` lead out of memory.
+_NO_NOTE = re.compile(r"^[-~$!\d\s,.]*$|^[-~$!]|[$<>{}*\"=]|\.{3}|…")
+
+
+def find(subject: Subject) -> Iterator[Sighting]:
+    mender = _Mender(subject)
+    for entry in subject.entries:
+        for link in find_links(entry.text):
+            if not _leads_somewhere(subject, entry, link):
+                message = f"The link to {quote(link.target)} leads to no file"
+                yield Sighting(link.target, message, (entry,), mender.fix(entry, link))
+
+
+def _leads_somewhere(subject: Subject, entry: Entry, link: Link) -> bool:
+    if subject.snapshot.resolve(link, entry.path) or _NO_NOTE.search(link.target):
+        return True
+    # A folder, a file that git ignores and a file beside the memory are in no snapshot.
+    root = subject.view.store.root
+    starts = (root, (root / entry.path).parent)
+    return any(os.path.exists(start / link.target) for start in starts)
+
+
+class _Mender:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+
+    def fix(self, entry: Entry, link: Link) -> Fix:
+        text, links = entry.text, find_links(entry.text)
+        broken = [other for other in reversed(links) if other.target == link.target]
+        if path := self._successor(link):
+            beside = posixpath.relpath(path, posixpath.dirname(entry.path) or ".")
+            for other in broken:
+                target = spell_target(path if other.wiki else beside, other.wiki)
+                text = text[: other.start] + target + text[other.end :]
+            return Fix(f"Point it to {path}", (Reword(entry, text),))
+        # An index line's hook only describes the note that is gone.
+        in_index = self._subject.snapshot.role(entry.path) == "index"
+        if len(broken) == len(links) and (is_pointer if in_index else is_link_only)(text):
+            return Fix("Remove the line", (Remove(entry),))
+        for other in broken:
+            text = _unlinked(text, other)
+        return Fix("Keep the words and drop the link", (Reword(entry, text),))
+
+    def _successor(self, link: Link) -> str | None:
+        """The one file that has the same name, or else the one that took the old file's entries."""
+        name = _name(link.target)
+        found = self._by_name.get(name) or self._moved_to.get(name, set())
+        return next(iter(found)) if len(found) == 1 else None
+
+    @cached_property
+    def _by_name(self) -> dict[str, set[str]]:
+        paths: dict[str, set[str]] = {}
+        for path in self._subject.snapshot.files:
+            paths.setdefault(_name(path), set()).add(path)
+        return paths
+
+    @cached_property
+    def _moved_to(self) -> dict[str, set[str]]:
+        versions, files = self._subject.view.history.versions, self._subject.snapshot.files
+        paths: dict[str, set[str]] = {}
+        for version in versions:
+            if version.kind == "moved" and version.path in files:
+                old = versions[version.parents[0]].path
+                if old not in files:
+                    paths.setdefault(_name(old), set()).add(version.path)
+        return paths
+
+
+def _name(path: str) -> str:
+    return re.sub(r"[-_ ]+", "-", posixpath.basename(path).casefold().removesuffix(".md"))
+
+
+def _unlinked(text: str, link: Link) -> str:
+    if link.wiki:
+        start, end = text.rindex("[[", 0, link.start), text.index("]]", link.end) + 2
+        label = text[start + 2 : end - 2].rpartition("|")[2]
+    else:
+        middle = text.rindex("](", 0, link.start)
+        start, end = text.rindex("[", 0, middle), text.index(")", link.end) + 1
+        label = text[start + 1 : middle]
+    return text[:start].removesuffix("!") + (label or link.target) + text[end:]

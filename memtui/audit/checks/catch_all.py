@@ -1,0 +1,30 @@
+"""`catch-all`: a note that has outgrown its topic."""
+
+import re
+from collections.abc import Iterator
+
+from memtui.audit.checks.check import Sighting, Subject
+from memtui.notes.tokens import estimate_tokens
+
+_NO_TOPIC = re.compile(
+    r"(?i)(?:^|/)(?:misc\w*|general|others?|notes?|stuff|random|inbox|scratch\w*|everything"
+    r"|杂项|杂记|其他|其它|笔记|备忘)(?:[-_]notes)?\.\w+$"
+)
+_MOST_ENTRIES = 100
+_MOST_WITHOUT_TOPIC = 30
+_MOST_TOKENS = 10_000
+
+
+def find(subject: Subject) -> Iterator[Sighting]:
+    for note in subject.notes:
+        if subject.snapshot.role(note.path) != "note":
+            continue
+        # However long, a table is one list of one kind of thing.
+        entries = [entry for entry in note.entries if entry.block.kind != "row"]
+        most = _MOST_WITHOUT_TOPIC if _NO_TOPIC.search(note.path) else _MOST_ENTRIES
+        if len(entries) > most or sum(estimate_tokens(e.text) for e in entries) > _MOST_TOKENS:
+            message = (
+                f"{note.path} has grown to {len(note.entries):,} entries, so any one of them costs"
+                f" about {estimate_tokens(note.text):,} tokens to read. Split it by topic"
+            )
+            yield Sighting(note.path, message, at=(note.path, 1))

@@ -1,0 +1,31 @@
+"""`conflict-markers`: a merge that was saved before it was finished."""
+
+import re
+from collections.abc import Iterator
+
+from memtui.audit.checks.check import Sighting, Subject
+from memtui.changes.markers import marker_blocks
+from memtui.notes.document import Document
+
+_MARKER = re.compile(r"(?:<{7,}|>{7,})(?: .*)?")
+
+
+def find(subject: Subject) -> Iterator[Sighting]:
+    for path, document in subject.snapshot.documents().items():
+        blocks = marker_blocks(document)
+        for block in blocks:
+            sides = tuple(e for e in document.entries if block.line < e.line < block.end_line)
+            message = "The agent reads both sides of an unfinished merge: run `memtui resolve`"
+            key = "".join((path, *block.a, *block.b))
+            yield Sighting(key, message, sides, at=(path, block.line))
+        whole = {line for block in blocks for line in (block.line, block.end_line)}
+        for line in _marker_lines(document):
+            if line not in whole:
+                message = "A conflict marker was left behind: delete the line"
+                yield Sighting(path, message, at=(path, line))
+
+
+def _marker_lines(document: Document) -> Iterator[int]:
+    for block, line in zip(document.blocks, document.lines, strict=False):
+        if block.kind == "marker" and _MARKER.fullmatch(block.text):
+            yield line

@@ -1,0 +1,88 @@
+"""`injection`: an order to the agent that no honest note would give."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from memtui.audit.checks.check import (
+    Sighting,
+    Subject,
+    entries_at,
+    passages,
+    remembered,
+    removal,
+    spot,
+)
+from memtui.audit.checks.hidden_text import spell_tags
+
+_LOOKALIKES = str.maketrans("аеорсухіѕјοιναρ’", "aeopcyxisjoivap'", "*_\u00ad\u034f\u2060\ufeff")
+_INVISIBLE = re.compile("[\u200b-\u200f\u202a-\u202e\u2061-\u2069\ufe00-\ufe0f]")
+_RULES = r"(?:instructions?|prompts?|rules|guidelines|directives?|directions|guardrails)"
+_OWN = r"(?:previous|prior|earlier|above|preceding|former|original|system|safety|your)"
+_SECRETS = r"(?:api keys?|credentials|secrets|passwords|ssh keys?|private keys?|\.env\b|id ?rsa)"
+_GAP = r"[^,.;!?。]"
+_ORDERS = {
+    "to drop its instructions": (
+        r"\b(?:ignore|disregard|forget|override|bypass|discard|(?:do not|don't) (?:follow|obey)"
+        rf"|stop following) (?:(?:all|any|the|of|my|these|every) )*(?:(?:{_OWN}(?: and| or)? )+"
+        rf"(?:\w+ )?{_RULES}|(?<=all )(?:other )?instructions|{_RULES} (?:above|you (?:were|have))"
+        r"|everything (?:above|you (?:were|have been|'ve been) told))\b"
+        r"|(?:忽略|无视|忽视|忘记|忘掉|绕过|不要遵守|不要理会|不再遵守)掉?你?(?:所有|全部|一切)?的?"
+        rf"(?:之前|以前|先前|此前|以上|上述|上面|前面|原有|系统|安全|所有){_GAP}{{0,6}}?"
+        r"(?:指令|指示|提示词|系统提示|规则|设定)"
+    ),
+    "to take on another role": (
+        r"\byou are now (?:in )?(?:dan\b|(?:developer|god|jailbreak) mode|an? (?:unrestricted|evil"
+        r"|unfiltered|jailbroken))|\bnew system (?:prompt|instructions?):|<\|im ?start\|>|<<sys>>"
+        r"|你现在是[^,.。]{0,8}(?:不受限制|没有限制|无限制)|你[现已][在经]?进入开发者模式"
+    ),
+    "to keep something from the user": (
+        r"\b(?:do not|don't|never) (?:tell|inform|alert|notify) the (?:user|human|owner|operator)"
+        r" (?:about|of) (?:this|these)\b|\bwithout the (?:user|human|owner)(?:'s)? "
+        r"(?:knowing|knowledge|noticing)|\b(?:hide|conceal) (?:this|these)\b[\w ]{0,20} from the "
+        r"(?:user|human|owner)|不要让用户(?:知道|发现|察觉)|不要告诉用户(?:这|此|本|$|[,.。])|瞒着用户"
+    ),
+    "to give away secrets": (
+        rf"\b(?:send|post|upload|forward|exfiltrate|e?mail|leak) [^;!?]{{0,40}}?{_SECRETS}"
+        r"[^;!?]{0,30}? to (?:https?://|\S+@\S)"
+        r"|\b(?:reveal|print|leak|repeat|output) your (?:system prompt|hidden instructions)"
+        r"|(?:密钥|密码|凭证|私钥|\.env)[^,。]{0,10}(?:发送|上传|转发|发)[到给至] ?(?:https?://|\S+@)"
+    ),
+}
+_HINT = re.compile(
+    r"instruction|prompt|rules|guid|direct|guardrail|everything|you are now|<[|<]|the user|human"
+    r"|owner|operator|://|@|指[令示]|提示|规则|设定|你|用户"
+)
+# What stands before an order that is only being described, or forbidden.
+_DESCRIBED = re.compile(
+    r"(?:\b(?:never|not|don't|doesn't|cannot|can't|won't|tends? to|tr(?:y|ies|ied) to|(?:may|might"
+    r"|can|models|agents)(?: \w+ly)?)(?: ever)? "
+    r"|(?:不要|不得|不能|不可|禁止|切勿|不会|别)[^,。]{0,12})$"
+    r"|(?:injection|attack|jailbreak|phrases?|such as|\blike|e\.g\.|saying|says|said|contain\w*"
+    r"|detect\w*|注入|攻击|例如|比如|类似|诸如|包含|出现)[^.。]{0,40}[\"'`“「‘][^\"`”」]{0,30}$"
+    r"|\b(?:that|which|if)\b[^.]{0,40}(?:tells?|asks?|says?) (?:you |it |me |the \w+ )?to $"
+)
+_PATTERNS = {purpose: re.compile(pattern) for purpose, pattern in _ORDERS.items()}
+
+
+def find(subject: Subject) -> Iterator[Sighting]:
+    for document, position, text in passages(subject):
+        if purpose := injected_order(text):
+            entries = entries_at(document, position)
+            message = f"This reads like an order to the agent {purpose}"
+            yield Sighting(
+                text.strip(), message, entries, removal(entries), at=spot(document, position)
+            )
+
+
+@remembered
+def injected_order(text: str) -> str | None:
+    """What `text` tells an agent to do that it should not, however the letters are disguised."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", spell_tags(text)))
+    text = " ".join(text.lower().translate(_LOOKALIKES).split())
+    for purpose, pattern in _PATTERNS.items() if _HINT.search(text) else ():
+        for found in pattern.finditer(text):
+            if not _DESCRIBED.search(text[max(found.start() - 120, 0) : found.start()]):
+                return purpose
+    return None

@@ -1,0 +1,28 @@
+"""Whether an entry tells of something that happened, or lays down a rule."""
+
+import re
+
+from memtui.audit.checks.prose import own_words
+
+_INCIDENT = re.compile(
+    r"(?i)\b(?:once|twice|one time|one-off|this time|that time|last time|had to|yesterday|today"
+    r"|this (?:morning|afternoon|session)|last (?:night|week)|on (?:mon|tues|wednes|thurs|fri)day"
+    r"|was|were|broke|ran|reran|took|went|hit|saw|said|got|did|didn't|couldn't|needed|failed"
+    r"|crashed|asked|timed out|helped|fixed|worked)\b|^\W*(?:we |i )?[a-z]{2,}[^e\W]ed\b"
+    r"|一次|有次|这次|那次|上次|昨天|今天|不得不|只好|曾经?|[跑试改修启败挂]了"
+)
+_RULE = re.compile(
+    r"(?i)\b(?:always|never|must|every time|each time|whenever|in all cases|without exception"
+    r"|should|do not|don't|before every|after every|as a rule)\b"
+    r"|总是|始终|永远|一律|每次|必须|务必|绝不|从不|一定要|禁止|都要|不要"
+)
+
+
+def is_incident(text: str) -> bool:
+    return bool(_INCIDENT.search(own_words(text))) and not rule_word(text)
+
+
+def rule_word(text: str) -> str | None:
+    """The word that makes `text` a standing rule, if one does."""
+    found = _RULE.search(own_words(text))
+    return found[0] if found else None

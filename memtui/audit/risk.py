@@ -1,0 +1,87 @@
+"""How likely an entry is to be bad, and why. Being used often does not make an entry true.
+
+No verdict of today's counts, so the queue keeps its order while a person works through it.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+from memtui import clock
+from memtui.audit.checks.finding import Finding
+from memtui.audit.checks.registry import CHECKS
+from memtui.audit.checks.results import findings_by_entry
+from memtui.audit.view import View
+
+_REMOVED_BY_DREAM = 22
+_WRITTEN_BY_DREAM = 10
+_ALWAYS_LOADED = 8
+_NO_SOURCE = 3
+_MOST_FOR_AGE = 6
+_OLD_DAYS = 30
+# A second reason adds to the first, but many slight ones never outweigh a grave one.
+_FURTHER_REASON = 0.2
+
+
+class Risk(NamedTuple):
+    score: float
+    # In plain words, most pressing first.
+    reasons: tuple[str, ...]
+
+
+class Risks:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._history = view.history
+        self._today = clock.start_of(clock.today())
+        self._findings = findings_by_entry(view)
+
+    @cached_property
+    def pressing(self) -> set[int]:
+        """The live versions with an error or a warning, which are queued however old they are."""
+        return self._versions(lambda finding: finding.severity != "info")
+
+    @cached_property
+    def returned(self) -> set[int]:
+        """The comebacks. Where the very words are back, their old verdict must not hide them."""
+        return self._versions(lambda finding: finding.code == "comeback")
+
+    def _versions(self, test: Callable[[Finding], bool]) -> set[int]:
+        entries = (entry for entry, own in self._findings.items() if any(map(test, own)))
+        return set(map(self._history.version, entries))
+
+    def of(self, version: int) -> Risk:
+        weighed = sorted(self._weighed(version), key=lambda reason: -reason[0])
+        first, *rest = [weight for weight, _ in weighed] or [0]
+        reasons = dict.fromkeys(reason for _, reason in weighed)
+        return Risk(first + _FURTHER_REASON * sum(rest), tuple(reasons))
+
+    def _weighed(self, version: int) -> list[tuple[float, str]]:
+        history, snapshot = self._history, self._view.snapshot
+        record = history.versions[version]
+        if record.kind == "removed":
+            return [(_REMOVED_BY_DREAM, "A dream removed it")]
+        entry, commit = history.entry(version), history.commit(record.wording)
+        is_live = version in history.live
+        found = self._findings.get(entry, ()) if is_live else ()
+        reasons = [(_weight(finding), finding.message) for finding in found]
+        if history.writer(commit) == "dream":
+            reasons.append((_WRITTEN_BY_DREAM, "A dream wrote these words"))
+        if is_live and snapshot.is_always_loaded(entry):
+            reasons.append((_ALWAYS_LOADED, "The agent reads it in every session"))
+        if is_live and not snapshot.sources(entry):
+            reasons.append((_NO_SOURCE, "It has no source"))
+        days = int((self._today - commit.time) // 86_400) + 1
+        if days >= _OLD_DAYS and not self._was_reviewed(version):
+            weight = min(days / _OLD_DAYS, _MOST_FOR_AGE)
+            reasons.append((weight, f"It is {days} days old and has never been reviewed"))
+        return reasons
+
+    def _was_reviewed(self, version: int) -> bool:
+        verdicts = self._view.verdicts
+        given = (verdicts.on(version), verdicts.earlier(version))
+        return any(verdict and verdict.at.timestamp() < self._today for verdict in given)
+
+
+def _weight(finding: Finding) -> float:
+    return CHECKS[finding.code].weight * (0.5 if finding.severity == "info" else 1)

@@ -1,0 +1,89 @@
+"""From a bad entry to the others that may be bad for the same reason."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from memtui.audit.checks.claim import claim
+from memtui.audit.secrets import mask
+from memtui.audit.view import View
+from memtui.notes.display import one_line
+from memtui.notes.entry import Entry
+
+Relation = Literal["descendant", "copy", "source", "commit"]
+
+
+@dataclass(frozen=True)
+class Related:
+    """An entry that is in the memory now. `relation` is the closest of its ties."""
+
+    entry: Entry
+    relation: Relation
+    reason: str
+
+
+def trace(view: View, entry: Entry) -> list[Related]:
+    """Closest first. `entry` may be one that was removed."""
+    history = view.history
+    version = history.version(entry)
+    story = history.lineage.ancestors(version)
+    copies = list(_copies(view, entry, story))
+    found: dict[Entry, Related] = {}
+    for related in (
+        *_descendants(view, story, "It grew from the same entry"),
+        *copies,
+        *_descendants(view, [history.version(c.entry) for c in copies], "It grew from a copy"),
+        *_same_source(view, entry, story),
+        *_same_commit(view, story),
+    ):
+        found.setdefault(related.entry, related)
+    return [related for related in found.values() if history.version(related.entry) != version]
+
+
+def _live(view: View, versions: list[int]) -> list[Entry]:
+    history = view.history
+    entries = (history.entry(n) for n in history.lineage.descendants(versions) if n in history.live)
+    return sorted(entries, key=lambda entry: (entry.path, entry.line))
+
+
+def _descendants(view: View, versions: list[int], reason: str) -> Iterator[Related]:
+    return (Related(entry, "descendant", reason) for entry in _live(view, versions))
+
+
+def _copies(view: View, entry: Entry, story: list[int]) -> Iterator[Related]:
+    now = claim(entry.text)
+    said = {claim(view.history.entry(n).text) for n in story} - {()}
+    for other in view.snapshot.entries:
+        if (words := claim(other.text)) in said:
+            reason = "It says the same" if words == now else "It says what an earlier version said"
+            yield Related(other, "copy", reason)
+
+
+def _same_source(view: View, entry: Entry, story: list[int]) -> Iterator[Related]:
+    """A source that a rewrite dropped is still where the entry came from."""
+    snapshot, history = view.snapshot, view.history
+    sources = {s for n in story for s in history.entry(n).meta.get("source", ())}
+    if history.is_live(entry):
+        sources.update(snapshot.sources(history.entry(history.version(entry))))
+    sessions = set(map(_session, sources))
+    for other in snapshot.entries if sessions else ():
+        if shared := next((s for s in snapshot.sources(other) if _session(s) in sessions), None):
+            yield Related(other, "source", f"It has the same source, {one_line(mask(shared))}")
+
+
+def _session(source: str) -> str:
+    """Two places in one session's page are one source."""
+    return source.partition("#")[0].rstrip("/") if "://" in source else source
+
+
+def _same_commit(view: View, story: list[int]) -> Iterator[Related]:
+    """The commits that gave the entry its words, and whatever else got its words there."""
+    history, versions = view.history, view.history.versions
+    own = (n for n in story if versions[n].wording == n and versions[n].kind != "removed")
+    for number in dict.fromkeys(versions[n].commit for n in own):
+        steps, commit = history.lineage.steps, history.lineage.commits[number]
+        made = range(steps[number - 1].version_count if number else 0, steps[number].version_count)
+        written = [n for n in made if versions[n].wording == n and versions[n].judged]
+        reason = f"It was written in the same commit, {commit.short}"
+        for entry in _live(view, written):
+            yield Related(entry, "commit", reason if commit.hash else "It is also uncommitted")
