@@ -1,14 +1,16 @@
 """Search, context and ask."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from memtui import clock
 from memtui.api.base import Base
+from memtui.config import load_config
 from memtui.history.days import When, snapshot_at
 from memtui.notes.entry import Entry
 
 if TYPE_CHECKING:
+    from memtui.recall.ask import Answer
     from memtui.recall.context import Context
     from memtui.recall.relevance import Relevance
     from memtui.recall.search import Catalog
@@ -44,6 +46,26 @@ class Recalling(Base):
         from memtui.recall.context import build_context
 
         return build_context(self._relevance(), query, budget)
+
+    def ask(
+        self,
+        question: str,
+        *,
+        model: str | None = None,
+        progress: Callable[[str], None] | None = None,
+    ) -> "Answer":
+        """A model's answer, with checked citations; failing that, the question's context.
+
+        `progress` is told each step, over and over while a model works, and cancels by raising
+        CancelledError.
+        """
+        from memtui.dream.model import choose_model
+        from memtui.recall.ask import ask
+
+        chosen = choose_model(load_config(self.root), model)
+        return ask(
+            self._relevance(), question, chosen, DEFAULT_BUDGET, progress or (lambda _: None)
+        )
 
     def _relevance(self) -> "Relevance":
         from memtui.recall.relevance import Relevance

@@ -1,5 +1,6 @@
 """Commands that recall: search, context and ask."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
@@ -79,6 +80,32 @@ def show_context(
         return
     output.say(*found.text.splitlines())
     output.warn(*(note for note in found.notes if note not in found.text))
+
+
+@commands.command()
+def ask(
+    context: typer.Context,
+    words: Annotated[list[str], typer.Argument(metavar="QUESTION")],
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A model other than the config's default.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Have a model answer from the memory, with citations. With no model, print the context."""
+    memory, told = open_memory(context).pinned(), [""]
+
+    def tell(step: str) -> None:
+        if step != told[-1] and sys.stderr.isatty():
+            output.warn(step)
+        told[-1] = step
+
+    answer = memory.ask(" ".join(words), model=model, progress=tell)
+    if as_json:
+        output.print_json(vars(answer) | {"entries": _masked_entries(memory, answer.entries)})
+    elif answer.fallback:
+        output.say(answer.fallback, "", *answer.text.splitlines())
+    else:
+        output.say(answer.text, "", *(output.entry_line(memory, e) for e in answer.entries))
 
 
 def _masked_entries(memory: Memory, entries: Iterable[Entry]) -> list[output.Data]:

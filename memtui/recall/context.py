@@ -64,10 +64,11 @@ class _Material:
         self._relevance = relevance
         self._view = view = relevance.view
         self._snapshot = snapshot = view.snapshot
-        self._question = read_question(query, clock.today())
-        self._left_out: dict[Entry, str] = {}
-        self._always = self._trusted(filter(snapshot.is_always_loaded, snapshot.entries))
-        self._relevant = _distinct(self._trusted(relevance.now(self._question)))
+        self._today = today = clock.today()
+        self._question = read_question(query, today)
+        self._left_out: dict[str, str] = {}
+        self._always = self._trusted(filter(snapshot.is_always_loaded, snapshot.entries), today)
+        self._relevant = _distinct(self._trusted(relevance.now(self._question), today))
 
     def fill(self, budget: int) -> tuple[Page, tuple[str, ...]]:
         """The index may exceed the whole budget, so it shares the page with the answer."""
@@ -87,8 +88,8 @@ class _Material:
     def _notes(self, page: Page) -> tuple[str, ...]:
         shown = {line.entry for line in page.lines}
         cut = {
-            "always-loaded": len(set(self._always) - shown),
-            "relevant": len(set(self._relevant) - set(self._always) - shown),
+            "always-loaded": len(set(self._always) - set(self._relevant) - shown),
+            "relevant": len(set(self._relevant) - shown),
             "from history": sum(lines[-1] not in page for lines in self._past),
             "shortened": page.shortened,
         }
@@ -102,20 +103,21 @@ class _Material:
             notes.append("No entry matches the query.")
         return tuple(notes)
 
-    def _is_trusted(self, entry: Entry) -> bool:
-        if reason := distrust(self._view, entry):
-            self._left_out[entry] = reason
+    def _is_trusted(self, entry: Entry, day: date | None = None) -> bool:
+        if reason := distrust(self._view, entry, day):
+            self._left_out[entry.id] = reason
         return not reason
 
-    def _trusted(self, entries: Iterable[Entry]) -> list[Entry]:
-        return list(filter(self._is_trusted, entries))
+    def _trusted(self, entries: Iterable[Entry], day: date | None = None) -> list[Entry]:
+        return [entry for entry in entries if self._is_trusted(entry, day)]
 
     def _line(self, entry: Entry) -> Line:
         section = ALWAYS if self._snapshot.is_always_loaded(entry) else RELEVANT
         return entry_line(self._snapshot, entry, section)
 
     def _with_lead_ins(self, entry: Entry) -> list[Line]:
-        return list(map(self._line, [*self._trusted(lead_ins(self._snapshot, entry)), entry]))
+        above = self._trusted(lead_ins(self._snapshot, entry), self._today)
+        return [self._line(part) for part in (*above, entry)]
 
     @cached_property
     def _past(self) -> list[list[Line]]:
@@ -124,7 +126,7 @@ class _Material:
         if not (day or question.about_change):
             return []
         groups: list[list[Line]] = []
-        if day and question.has_topic and day < clock.today():
+        if day and question.has_topic and day < self._today:
             groups += islice(self._as_it_stood(day), 20)
         if question.about_change and question.has_topic:
             groups[:0] = self._histories()
@@ -135,8 +137,8 @@ class _Material:
     def _as_it_stood(self, day: date) -> Iterator[list[Line]]:
         then = snapshot_at(self._view.history, day)
         for entry in _distinct(self._relevance.then(then, self._question)):
-            if then.role(entry.path) != "log" and self._is_trusted(entry):
-                chain = [*self._trusted(lead_ins(then, entry)), entry]
+            if then.role(entry.path) != "log" and self._is_trusted(entry, day):
+                chain = [*self._trusted(lead_ins(then, entry), day), entry]
                 yield [entry_line(then, part, f"As it stood on {day}") for part in chain]
 
     def _histories(self) -> Iterator[list[Line]]:
@@ -150,7 +152,7 @@ class _Material:
 
     def _changes(self, day: date | None) -> Iterator[list[Line]]:
         """With no day, the last active one's."""
-        start = day or max((d.date for d in list_days(self._view.history)), default=clock.today())
+        start = day or max((d.date for d in list_days(self._view.history)), default=self._today)
         is_open = self._question.open_ended
         title = f"Changes {'since' if is_open else 'on'} {start}"
         for change in self._relevance.changes(start, None if is_open else start, self._question):

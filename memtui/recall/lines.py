@@ -39,7 +39,7 @@ def change_line(change: Change, section: str) -> Line:
 
 def _heading(snapshot: Snapshot, entry: Entry) -> str:
     """Its nearest headings, and for a table row the names of the columns."""
-    parts = list(entry.headings[-3:]) or [entry.path]
+    parts = list(entry.headings[-2:]) or [entry.path]
     if entry.block.kind == "row":
         above = snapshot.document(entry.path).blocks[: entry.index]
         head = next((block for block in reversed(above) if block.kind != "row"), None)

@@ -56,7 +56,7 @@ class Page:
             text = safe(line.text)
             kept = text if whole else clip(text, self._longest, self._topic)
             shortened += kept != text
-            texts.append(f"- [{safe(line.label)}] {kept}{safe(line.after)}\n")
+            texts.append(f"- [{safe(line.label)}] {kept}{safe(line.after)}".rstrip() + "\n")
         cost = sum(map(estimate_tokens, [*texts, *(title for *_, title in titles)]))
         if cost > room:
             return not fresh

@@ -37,7 +37,8 @@ def spellings(word: str, known: Collection[str]) -> list[str]:
     if len(word) < _SHORTEST_WITH_A_TYPO or not word.isalpha():
         return []
     # A word that is still being typed is compared with the starts of longer ones.
-    return _nearest(word, known) or _nearest(word, {other[: len(word)] for other in known})
+    starts = (other[: len(word) + n] for other in known if other[0] == word[0] for n in (0, 1))
+    return _nearest(word, known) or _nearest(word, set(starts))
 
 
 def loose(word: str, known: Collection[str]) -> list[Pattern]:

@@ -9,8 +9,8 @@ from memtui.notes.text import STOP_WORDS
 from memtui.recall.query import Filter, parse_query
 
 _ASKING = (
-    "about any anyone can could did do does how i if me my our please s should so t tell there "
-    "they us what when where which who whom whose why will would you your"
+    "about any anyone can could did do does ever how i if me my our please s should so t tell "
+    "there they us what when where which who whom whose why will would you your"
 )
 _FILLER = re.compile(
     rf"\b(?:{'|'.join([*STOP_WORDS, *_ASKING.split()])})\b"

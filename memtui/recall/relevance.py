@@ -54,16 +54,20 @@ class Relevance:
     def then(self, snapshot: Snapshot, question: Question) -> list[Entry]:
         return _best(self._scores(Ranking(snapshot, snapshot.entries), snapshot, question))
 
-    def changes(self, start: date, end: date | None, question: Question) -> list[Change]:
+    def changes(
+        self, start: date, end: date | None, question: Question | None = None
+    ) -> list[Change]:
         """From the start of one day to the end of another; those on the topic, if there is one."""
         history = self.view.history
         before = snapshot_at(history, max(start, date(1970, 1, 2)) - timedelta(days=1))
         changes = changes_between(history, before, snapshot_at(history, end))
         changes = [c for c in changes if c.kind != "reformatted" and before.is_judged(c.entry)]
+        if not (question and question.has_topic):
+            return changes
         change_of = {entry: c for c in changes for entry in (*c.before, *c.after)}
         ranking = Ranking(history.snapshot, list(change_of))
         scores = ranking.scores(replace(question, day=None))
-        return list(dict.fromkeys(change_of[entry] for entry in _best(scores))) or changes
+        return list(dict.fromkeys(change_of[entry] for entry in _best(scores)))
 
     def _scores(
         self, ranking: Ranking, snapshot: Snapshot, question: Question

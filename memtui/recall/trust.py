@@ -1,14 +1,26 @@
 """Which entries an agent should no longer be told."""
 
+from datetime import date
+
 from memtui.audit.view import View
+from memtui.dream.lifetimes import expired, read_lifetimes
 from memtui.notes.entry import Entry
 
 _UNTRUE = ("wrong", "stale")
 
 
-def distrust(view: View, entry: Entry) -> str:
-    """Why `entry` is not to be believed, or nothing. A mark in the text counts like a verdict."""
+def distrust(view: View, entry: Entry, day: date | None) -> str:
+    """Why `entry` is not to be believed on `day`, or nothing. With no day, nothing expires."""
     verdict = view.verdict(entry)
-    flags: list[str] = [verdict.value] if verdict else []
-    flags += [mark.lower() for mark in entry.meta.get("flag", [])]
-    return next((f"flagged {flag}" for flag in flags if flag in _UNTRUE), "")
+    # A mark in the text counts too, since a clone may lack the verdicts.
+    flags = [verdict.value if verdict else "", *map(str.lower, entry.meta.get("flag", []))]
+    if untrue := next((flag for flag in flags if flag in _UNTRUE), None):
+        return f"flagged {untrue}"
+    if day is None or not entry.block.suffix:
+        return ""
+    written = None
+    if "importance" in entry.meta:
+        history = view.history
+        written = history.commit(history.versions[history.version(entry)].wording).date.date()
+    lifetimes = read_lifetimes(view.store.config.lifetimes)
+    return "expired" if expired(entry, day, lifetimes, written) else ""

@@ -1,0 +1,120 @@
+"""The read-only operations that a model may ask for. None touches the disk or a shell."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from memtui import clock
+from memtui.errors import MemtuiError, NotFoundError
+from memtui.history.days import list_days, require_day
+from memtui.notes.entry import Entry
+from memtui.recall.lines import change_line, entry_line, event_lines
+from memtui.recall.page import Line, Page, safe
+from memtui.recall.question import read_question
+from memtui.recall.ranking import lead_ins
+from memtui.recall.relevance import Relevance
+from memtui.recall.trust import distrust
+
+OPERATIONS = {
+    "search": "WORDS: the entries on a topic, removed ones too",
+    "read": "FILE or FILE:LINE: a note's entries, from that line on",
+    "log": "nothing, or a DAY to go back from: the days on which memory changed",
+    "diff": "DAY, or FIRST_DAY LAST_DAY: the entries that changed on those days",
+    "blame": "REF: how one entry was written and changed, by whom and when",
+}
+_LONGEST_LINE = 150
+
+
+class Explorer:
+    """`seen` holds every entry that the model was shown, by each name that it may cite."""
+
+    def __init__(self, relevance: Relevance) -> None:
+        self._relevance = relevance
+        self._view = relevance.view
+        self._snapshot = relevance.view.snapshot
+        self.seen: dict[str, Entry] = {}
+
+    def run(self, operation: str, argument: str, budget: int) -> str:
+        """The result as text. A request that makes no sense gets its reason, as a person would."""
+        operations: dict[str, Callable[[str], Iterable[Line]]] = {
+            "search": self._search,
+            "read": self._read,
+            "log": self._log,
+            "diff": self._diff,
+            "blame": self._blame,
+        }
+        page, ending = Page(budget, min(_LONGEST_LINE, budget // 3), argument), ""
+        try:
+            if operation not in operations:
+                raise MemtuiError(f"There is no action {operation!r}")
+            if not all(page.add([line]) for line in operations[operation](argument.strip())):
+                ending = "(There is more.)"
+        except MemtuiError as error:
+            return safe(f"Error: {error.message}. {error.hint}")
+        for entry in filter(None, (line.entry for line in page.lines)):
+            self.seen |= {self.ref(entry): entry, entry.id: entry}
+        return (page.text + ending).strip() or "Nothing."
+
+    def ref(self, entry: Entry) -> str:
+        """A removed entry's place may be another's now, so it goes by its id."""
+        return entry.place if entry.id in self._snapshot.by_id else entry.id
+
+    def _line(self, entry: Entry) -> Line:
+        line = entry_line(self._snapshot, entry, "")
+        is_present = entry.id in self._snapshot.by_id
+        states = ("" if is_present else "removed", distrust(self._view, entry, clock.today()))
+        warnings = "".join(f" ({state})" for state in states if state)
+        return replace(line, label=self.ref(entry), after=warnings + line.after)
+
+    def _search(self, words: str) -> Iterator[Line]:
+        for entry in self._relevance.ever(read_question(words, clock.today())):
+            if entry.id in self._snapshot.by_id:
+                yield from map(self._line, lead_ins(self._snapshot, entry))
+            yield self._line(entry)
+
+    def _read(self, place: str) -> Iterator[Line]:
+        path, line = self._place(place)
+        entries = self._snapshot.document(path).entries
+        return (self._line(entry) for entry in entries if entry.end_line >= line)
+
+    def _log(self, until: str) -> Iterator[Line]:
+        last = require_day(until) if until else None
+        for day in reversed(list_days(self._view.history)):
+            if last is None or day.date <= last:
+                counts = ", ".join(f"{n} {kind}" for kind, n in day.counts.most_common())
+                dreams = f"; {len(day.runs)} dream run(s)" if day.runs else ""
+                yield Line("", "", 0, str(day.date), (counts or "no entry changed") + dreams)
+
+    def _diff(self, span: str) -> Iterator[Line]:
+        words = [word for word in re.split(r"\.\.|[\s,]+", span) if word not in ("", "to")]
+        days = sorted(map(require_day, words or ["today"]))
+        history = self._view.history
+        for change in self._relevance.changes(days[0], days[-1]):
+            removal = history.removed.get(change.entry.id)
+            entry = history.follow(change.entry) or (removal.entry if removal else None)
+            label = f"{self.ref(entry) if entry else 'gone'} {change.kind}"
+            yield replace(change_line(change, ""), label=label, entry=entry)
+
+    def _blame(self, ref: str) -> Iterator[Line]:
+        entry = self.seen.get(ref.strip("[]")) or self._entry_at(ref)
+        yield replace(self._line(entry), heading="")
+        for line in event_lines(self._view.history.blame(entry), ""):
+            yield replace(line, heading="Its history")
+
+    def _entry_at(self, place: str) -> Entry:
+        path, line = self._place(place)
+        for entry in self._snapshot.document(path).entries:
+            if entry.line <= line <= entry.end_line:
+                return entry
+        raise NotFoundError(f"No entry is at {place}", "Give FILE:LINE, as a result shows it.")
+
+    def _place(self, place: str) -> tuple[str, int]:
+        """Names are looked up among the memory's files, so none can lead anywhere else."""
+        found = re.fullmatch(r"(.*?)(?::(\d{1,9}))?", place.strip("[]"), re.S)
+        assert found
+        for path in map(posixpath.normpath, (found[1], f"{found[1]}.md")):
+            if path in self._snapshot.paths:
+                return path, int(found[2] or 0)
+        files = ", ".join(self._snapshot.paths[:20])
+        raise NotFoundError(f"{found[1][:100]!r} is not a file of this memory", f"Try: {files}")
