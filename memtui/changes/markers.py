@@ -32,15 +32,15 @@ class MarkerBlock:
     b_label: str
 
 
-def marker_blocks(document: Document) -> list[MarkerBlock]:
-    """The whole blocks that start outside code. Of nested blocks, only the innermost."""
+def marker_blocks(document: Document, in_code: bool = False) -> list[MarkerBlock]:
+    """The whole blocks; of nested ones, the innermost. In code they are taken for quotes."""
     if not any(sign in document.data for sign in _SIGNS):
         return []
     lines = LINE.findall(document.text)
     quoted = {
         line
         for block, start in zip(document.blocks, document.lines, strict=False)
-        if block.kind == "code"
+        if block.kind == "code" and not in_code
         for line in range(start - 1, start - 1 + block.line_count)
     }
     openers = [n for n, line in enumerate(lines) if _OPENER.fullmatch(line.rstrip())]

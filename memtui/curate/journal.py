@@ -39,7 +39,7 @@ class Journal:
             write_durably(folder / "draft", record.encode())
             (folder / "draft").rename(folder / _FORWARD)
         except OSError:
-            journal._discard()
+            journal.discard()
             raise
         return journal
 
@@ -69,19 +69,25 @@ class Journal:
         for n, path in self._in_safe_order():
             self._merge_in(f"new-{n}", path, self.record.before[path], self.record.after[path])
 
-    def finish(self, commit: str) -> None:
-        keep_record(self._repository, self._folder / _FORWARD, commit)
-        self._discard()
+    def finish(self, commit: str | None) -> None:
+        """A finished merge or rebase is not undone, so it leaves no record."""
+        if commit and not self.record.resolves_operation:
+            keep_record(self._repository, self._folder / _FORWARD, commit)
+        self.discard()
 
-    def roll_back(self) -> None:
+    def put_back(self) -> None:
         """Take the action out of the files again, and keep what others wrote meanwhile."""
         if not self.is_going_back:
             (self._folder / _FORWARD).rename(self._folder / _BACKWARD)
         for n, path in reversed(self._in_safe_order()):
             if not (self._folder / f"new-{n}").exists():
                 self._merge_in(f"old-{n}", path, self.record.after[path], self.record.before[path])
-        (self._folder / _BACKWARD).unlink()
-        self._discard()
+
+    def discard(self) -> None:
+        # The record goes first: beside it, a missing file would count as placed.
+        for name in (_FORWARD, _BACKWARD):
+            (self._folder / name).unlink(missing_ok=True)
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def close(self) -> None:
         self._disk.close()
@@ -105,9 +111,6 @@ class Journal:
             if self._disk.swap(path, current, merged, staged):
                 return
         raise MemtuiError(f"{path} keeps changing", "Try again when the agent is idle.")
-
-    def _discard(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
 
 
 def _merged(path: str, base: bytes | None, now: bytes | None, wanted: bytes | None) -> bytes | None:

@@ -34,8 +34,14 @@ class Record:
     head: str | None
     # The `id` of the record that this action undoes.
     undoes: int | None = None
+    # Only when resolving a git operation, which `subject` then names: the files' index rows.
+    index: str | None = None
     id: int = 0
     commit: str = ""
+
+    @property
+    def resolves_operation(self) -> bool:
+        return self.index is not None
 
     def encode(self) -> bytes:
         fields = vars(self) | {"before": _as_text(self.before), "after": _as_text(self.after)}

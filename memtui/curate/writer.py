@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager
 from typing import Unpack
 
 from memtui import clock
@@ -11,15 +11,15 @@ from memtui.changes.diff import Change, diff
 from memtui.curate import committing
 from memtui.curate.action import Outcome, Plan, WriteOptions
 from memtui.curate.disk import Disk
-from memtui.curate.journal import Journal
+from memtui.curate.landing import carry_out, settle_journal
 from memtui.curate.lock import PATIENCE_SECONDS, Inherit, locked
-from memtui.curate.records import Record, records
+from memtui.curate.records import Record
 from memtui.errors import CautionError, MemtuiError, PendingChangesError
-from memtui.git.repository import Repository
 from memtui.history.store import Store
 from memtui.notes.snapshot import Files, Snapshot
 
-_PLANS = 10
+# How often an action is planned, if its files keep changing under it.
+PLANS = 10
 # An agent that has just written a file usually commits it within this time.
 _AGENT_SECONDS = 0.3
 
@@ -46,7 +46,7 @@ def write(
     with writing(store) as inherit:
         branch = committing.require_ready(repository)
         notes: list[str] = []
-        for _ in range(_PLANS):
+        for _ in range(PLANS):
             snapshot = store.work_tree()
             after = _planned(store, snapshot, plan)
             if not after:
@@ -54,12 +54,16 @@ def write(
             before = {path: snapshot.data(path) for path in after}
             cautions = heed_layout(store, snapshot, after, options.get("yes", False))
             _require_writable(store, before)
-            notes += _settle_pending(store, after, options.get("commit_pending", False), inherit)
+            notes += settle_pending(store, after, options.get("commit_pending", False), inherit)
             about = (action, committing.safe_subject(subject), int(clock.now().timestamp()))
             record = Record(*about, before, after, branch, repository.head(), undoes)
-            if commit := _carry_out(repository, record, inherit):
-                return Outcome(commit, _changes(snapshot, after), (*cautions, *notes))
-    raise MemtuiError(
+            if landing := carry_out(repository, record, inherit):
+                return Outcome(landing.commit, _changes(snapshot, after), (*cautions, *notes))
+    raise overtaken()
+
+
+def overtaken() -> MemtuiError:
+    return MemtuiError(
         "The files kept changing while memtui wrote", "Nothing was changed. Try again shortly."
     )
 
@@ -69,9 +73,7 @@ def writing(store: Store, patience: float = PATIENCE_SECONDS) -> Iterator[Inheri
     """Hold the write lock, with any action that a crash cut short settled first."""
     try:
         with locked(store.repository, patience) as inherit:
-            if journal := Journal.left_behind(store.repository):
-                with closing(journal):
-                    _recover(store.repository, journal, inherit)
+            settle_journal(store.repository, inherit)
             yield inherit
     except OSError as error:
         place = error.filename2 or error.filename or store.root
@@ -110,7 +112,7 @@ def _require_writable(store: Store, before: Files) -> None:
             raise MemtuiError(f"{path} is read-only")
 
 
-def _settle_pending(
+def settle_pending(
     store: Store, paths: Collection[str], may_commit: bool, inherit: Inherit
 ) -> list[str]:
     """Keep others' uncommitted changes out of the action's commit. Returns what to tell."""
@@ -133,44 +135,3 @@ def _settle_pending(
             )
         time.sleep(0.03)
     return []
-
-
-def _carry_out(repository: Repository, record: Record, inherit: Inherit) -> str | None:
-    """The commit; None if a file changed under the plan, which must then be made again."""
-    with closing(Journal.begin(repository, record)) as journal:
-        try:
-            commit = _commit(repository, record, inherit) if journal.place() else None
-        except Exception:
-            _roll_back(repository, journal)
-            raise
-        if commit:
-            journal.finish(commit)
-        else:
-            _roll_back(repository, journal)
-        return commit
-
-
-def _commit(repository: Repository, record: Record, inherit: Inherit) -> str:
-    undone = (r for r in records(repository) if r.id == record.undoes) if record.undoes else ()
-    trailers = next(([f"Memtui-Undoes: {r.commit}"] for r in undone), [])
-    text = committing.message(record.action, record.subject, *trailers)
-    return committing.commit_action(repository, record, text, inherit)
-
-
-def _roll_back(repository: Repository, journal: Journal) -> None:
-    journal.roll_back()
-    committing.unstage_new_files(repository, journal.record)
-
-
-def _recover(repository: Repository, journal: Journal, inherit: Inherit) -> None:
-    """Forward if at all possible, because the agent may have committed a part already."""
-    record = journal.record
-    if not journal.is_going_back:
-        with suppress(MemtuiError):
-            commit = committing.landed(repository, record, repository.head())
-            if not commit and committing.require_ready(repository) == record.branch:
-                journal.place_the_rest()
-                commit = _commit(repository, record, inherit)
-            if commit:
-                return journal.finish(commit)
-    return _roll_back(repository, journal)

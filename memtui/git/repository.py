@@ -44,6 +44,7 @@ class Repository:
         self.common_dir = common_dir
         self.prefix = prefix
         self.plain = plain
+        self._conflicts: tuple[object, bool] = (None, False)
         self._reader: Any = None
         self._reading = threading.Lock()
 
@@ -98,15 +99,16 @@ class Repository:
         **options: Any,
     ) -> Result:
         process = self.start(*args, env=env, **options)
+        name = next(arg for arg in args if not arg.startswith("-"))
         try:
             out, err = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
             if hasattr(os, "killpg"):
                 os.killpg(process.pid, signal.SIGTERM)
-            raise GitError(f"git {args[0]} gave no answer in {timeout:g} seconds") from None
+            raise GitError(f"git {name} gave no answer in {timeout:g} seconds") from None
         result = Result(process.returncode, out, err.decode(errors="replace").strip())
         if check and result.status:
-            raise GitError(f"git {args[0]} failed: {result.err or out.decode(errors='replace')}")
+            raise GitError(f"git {name} failed: {result.err or out.decode(errors='replace')}")
         return result
 
     def run_on_paths(self, paths: Collection[str], *args: str, **options: Any) -> Result:
@@ -149,6 +151,17 @@ class Repository:
     def has_unmerged_files(self) -> bool:
         """Anywhere in the repository, not only under the root."""
         return bool(self.run("--no-literal-pathspecs", "ls-files", "--unmerged", ":/").out)
+
+    def has_conflicts_in_root(self) -> bool:
+        """Asks git only when the index has changed, so it can be polled."""
+        try:
+            index = (self.git_dir / "index").stat()
+        except FileNotFoundError:
+            return False
+        stamp = (index.st_ino, index.st_mtime_ns, index.st_size)
+        if self._conflicts[0] != stamp:
+            self._conflicts = (stamp, bool(self.run("ls-files", "--unmerged").out))
+        return self._conflicts[1]
 
     def status(self) -> dict[str, str]:
         """Path → git's two status letters, for the files under the root that differ from HEAD."""

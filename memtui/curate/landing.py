@@ -1,0 +1,84 @@
+"""Take a journalled action to its end: into git, or back out of the files."""
+
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from memtui.curate import committing, operation
+from memtui.curate.journal import Journal
+from memtui.curate.lock import Inherit
+from memtui.curate.records import Record, records
+from memtui.errors import MemtuiError
+from memtui.git.repository import Repository
+
+
+class Landing(NamedTuple):
+    """`commit` is None where a resolved git operation made none."""
+
+    commit: str | None
+
+
+def carry_out(repository: Repository, record: Record, inherit: Inherit) -> Landing | None:
+    """None if a file changed under the plan, which must then be made again."""
+    with closing(Journal.begin(repository, record)) as journal:
+        try:
+            landing = _land(repository, record, inherit) if journal.place() else None
+        except Exception:
+            _roll_back(repository, journal)
+            raise
+        if landing:
+            journal.finish(landing.commit)
+        else:
+            _roll_back(repository, journal)
+        return landing
+
+
+def settle_journal(repository: Repository, inherit: Inherit) -> None:
+    """After a crash, go forward if at all possible: the agent may have committed a part."""
+    if journal := Journal.left_behind(repository):
+        with closing(journal):
+            if landing := _resume(repository, journal, inherit):
+                journal.finish(landing.commit)
+            else:
+                _roll_back(repository, journal)
+
+
+def _resume(repository: Repository, journal: Journal, inherit: Inherit) -> Landing | None:
+    record = journal.record
+    if record.resolves_operation and not _is_still_waiting(repository, record):
+        return Landing(None)
+    if journal.is_going_back:
+        return None
+    with suppress(MemtuiError):
+        if not record.resolves_operation:
+            if commit := committing.landed(repository, record, repository.head()):
+                return Landing(commit)
+            if committing.require_ready(repository) != record.branch:
+                return None
+        journal.place_the_rest()
+        return _land(repository, record, inherit)
+    return None
+
+
+def _is_still_waiting(repository: Repository, record: Record) -> bool:
+    """Whether git is at the same step, and has not been moved on or aborted since."""
+    current = operation.read_operation(repository)
+    return current is not None and current.key == record.subject
+
+
+def _land(repository: Repository, record: Record, inherit: Inherit) -> Landing:
+    if record.resolves_operation:
+        return Landing(operation.conclude(repository, record.after, inherit))
+    undone = (r for r in records(repository) if r.id == record.undoes) if record.undoes else ()
+    trailers = next(([f"Memtui-Undoes: {r.commit}"] for r in undone), [])
+    text = committing.message(record.action, record.subject, *trailers)
+    return Landing(committing.commit_action(repository, record, text, inherit))
+
+
+def _roll_back(repository: Repository, journal: Journal) -> None:
+    record = journal.record
+    journal.put_back()
+    if record.index is None:
+        committing.unstage_new_files(repository, record)
+    elif operation.index_rows(repository, record.after) != record.index:
+        operation.restore_index(repository, record.index)
+    journal.discard()

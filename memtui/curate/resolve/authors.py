@@ -1,0 +1,53 @@
+"""Find who wrote each side of a conflict."""
+
+from functools import lru_cache
+
+from memtui.changes.merge import Conflict
+from memtui.curate.resolve.sides import Commits
+from memtui.curate.resolve.state import Side
+from memtui.git.log import Commit, read_commits
+from memtui.git.repository import Repository
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
+
+_LONGEST_CLUE = 300
+
+
+def label_sides(
+    repository: Repository, work: Snapshot, conflict: Conflict, commits: Commits
+) -> tuple[Side, Side, Side]:
+    """The base, a and b."""
+
+    def side(tip: str | None, since: str | None, clue: str, entries: tuple[Entry, ...]) -> Side:
+        sources = tuple(dict.fromkeys(found for entry in entries for found in work.sources(entry)))
+        path = entries[0].path if entries else conflict.path
+        commit = _last_to_touch(repository, tip, since, path, clue) if tip else None
+        if commit is None:
+            return Side(sources=sources)
+        return Side(commit.author, commit.date, commit.hash, commit.subject, sources)
+
+    old, a, b = conflict.base_text, conflict.a_text, conflict.b_text
+    return (
+        side(commits.base if old else None, None, _clue(old, ""), conflict.base),
+        side(commits.a, commits.base, _clue(a, old), conflict.a),
+        side(commits.b, commits.base, _clue(b, old), conflict.b),
+    )
+
+
+def _clue(text: str, base: str) -> str:
+    """A line that one side added or, failing that, removed."""
+    new, old = ([line.strip() for line in side.splitlines()] for side in (text, base))
+    changed = [line for line in new if line not in old] or [line for line in old if line not in new]
+    return max(changed, key=len, default="").partition("\0")[0][:_LONGEST_CLUE]
+
+
+@lru_cache(maxsize=4096)
+def _last_to_touch(
+    repository: Repository, tip: str, since: str | None, path: str, clue: str
+) -> Commit:
+    span = (tip, f"^{since}") if since else (tip,)
+    search = ("log", "-1", "--format=%H", "--no-show-signature", "--no-textconv", "--no-patch")
+    for pickaxe in ([f"-S{clue}"] if clue else [], []):
+        if found := repository.text(*search, *pickaxe, *span, "--", path, check=False):
+            return read_commits(repository, "-1", found)[0]
+    return read_commits(repository, "-1", tip)[0]

@@ -1,0 +1,213 @@
+"""Ask, remember the answers, then finish or abort."""
+
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Unpack
+
+from memtui import clock
+from memtui.changes.diff import diff
+from memtui.changes.merge import MERGE, Conflict, Decision, Settled, merge
+from memtui.curate import committing, operation
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.curate.landing import carry_out
+from memtui.curate.operation import STASH_POP, UNNAMED, Operation, read_operation
+from memtui.curate.records import Record
+from memtui.curate.resolve.authors import label_sides
+from memtui.curate.resolve.decisions import load_decisions, save_decisions
+from memtui.curate.resolve.sides import Commits, Sides, sides_of_markers, sides_of_operation
+from memtui.curate.resolve.state import Question, Resolution
+from memtui.curate.writer import PLANS, heed_layout, overtaken, write, writing
+from memtui.errors import DecisionNeededError, MemtuiError, NotFoundError
+from memtui.git.repository import Repository
+from memtui.history.store import Store
+from memtui.notes.snapshot import Files, Snapshot
+
+MARKERS = "markers"
+
+
+@dataclass(frozen=True)
+class _Work:
+    """The merge as it stands, with the decisions made so far."""
+
+    sides: Sides
+    decisions: dict[str, Decision]
+    conflicts: tuple[Conflict, ...]
+    settled: tuple[Settled, ...]
+    checked_out: Snapshot
+    files: Files
+
+    def finished_files(self) -> Files:
+        if count := sum(conflict.id not in self.decisions for conflict in self.conflicts):
+            what = "1 conflict needs" if count == 1 else f"{count} conflicts need"
+            raise DecisionNeededError(f"{what} a decision", "See `memtui resolve`.")
+        return self.files
+
+
+def resolution(store: Store) -> Resolution:
+    snapshot, current = store.work_tree(), read_operation(store.repository)
+    return _shown(store.repository, snapshot, current, _merge(store, snapshot, current))
+
+
+def decide(store: Store, name: str, decision: Decision | None, dry_run: bool) -> Resolution:
+    """Save the decision on the conflict whose id starts with `name`. None takes it back."""
+    with writing(store):
+        snapshot, current = store.work_tree(), read_operation(store.repository)
+        work = _merge(store, snapshot, current)
+        found = {c.id: c for c in work.conflicts if name and c.id.startswith(name)}
+        if len(found) != 1:
+            raise NotFoundError(
+                f"No one conflict is called {name!r}",
+                "`memtui resolve` lists them as they are now.",
+            )
+        (conflict,) = found.values()
+        decisions = {key: made for key, made in work.decisions.items() if key != conflict.id}
+        if decision:
+            if decision.take not in conflict.choices:
+                choices = ", ".join(conflict.choices)
+                raise MemtuiError(f"This conflict cannot take {decision.take!r}", f"Use {choices}.")
+            decisions[conflict.id] = decision
+        # Merging comes first, because a decision that it refuses must not be saved.
+        work = _merge(store, snapshot, current, decisions)
+        if not dry_run:
+            save_decisions(store.repository, _scope(current), decisions)
+    return _shown(store.repository, snapshot, current, work)
+
+
+def finish(store: Store, **options: Unpack[WriteOptions]) -> Outcome:
+    """Write the result and let git go on. A rebase may then stop at its next commit."""
+    if current := read_operation(store.repository):
+        return _finish_operation(store, current, **options)
+
+    def plan(now: Snapshot) -> Files:
+        return _merge(store, now, None).finished_files()
+
+    outcome = write(store, "resolve", "Resolve committed conflict markers", plan, **options)
+    if outcome.commit:
+        with writing(store):
+            save_decisions(store.repository, MARKERS, {})
+    return outcome
+
+
+def abort(store: Store) -> Outcome:
+    repository = store.repository
+    with writing(store) as inherit:
+        current = read_operation(repository)
+        if current is None:
+            raise MemtuiError("No git operation is in progress, so there is nothing to abort")
+        copies = _copy_changed_files(store) if current.kind != UNNAMED else None
+        operation.abort(repository, current, inherit)
+        save_decisions(repository, current.key, {})
+    kept = [f"The files as they stood are kept in {copies}"] if copies else []
+    return Outcome(None, notes=(f"The {current.kind} was aborted.", *kept))
+
+
+def _shown(
+    repository: Repository, snapshot: Snapshot, current: Operation | None, work: _Work
+) -> Resolution:
+    questions = tuple(
+        Question(
+            conflict,
+            *label_sides(
+                repository, snapshot, conflict, work.sides.commits.get(conflict.path, Commits())
+            ),
+            work.decisions.get(conflict.id),
+        )
+        for conflict in work.conflicts
+    )
+    if current:
+        about = (current.kind, operation.describe(repository, current))
+        ending = (current.left_to_git, current.kind != UNNAMED)
+        return Resolution(*about, questions, work.settled, *ending)
+    if paths := list(work.sides.versions):
+        description = f"Conflict markers were left in {', '.join(paths)}"
+        return Resolution(MARKERS, description, questions, work.settled)
+    return Resolution()
+
+
+def _scope(current: Operation | None) -> str:
+    return current.key if current else MARKERS
+
+
+def _merge(
+    store: Store,
+    snapshot: Snapshot,
+    current: Operation | None,
+    decisions: dict[str, Decision] | None = None,
+) -> _Work:
+    if decisions is None:
+        decisions = load_decisions(store.repository, _scope(current))
+    if current:
+        sides = sides_of_operation(store, snapshot, current)
+    else:
+        sides = sides_of_markers(store, snapshot, decisions)
+    base, a, b = sides.snapshots(snapshot)
+    merged = merge(base, a, b, MERGE, decisions)
+    files = {path: versions.a for path, versions in sides.versions.items()} | merged.files
+    conflicts, settled = (*sides.conflicts, *merged.conflicts), (*sides.settled, *merged.settled)
+    return _Work(sides, decisions, conflicts, settled, a, files)
+
+
+def _finish_operation(store: Store, seen: Operation, **options: Unpack[WriteOptions]) -> Outcome:
+    repository = store.repository
+    if options.get("dry_run"):
+        return _preview(_merge(store, store.work_tree(), seen))
+    with writing(store) as inherit:
+        for _ in range(PLANS):
+            snapshot, current = store.work_tree(), read_operation(repository)
+            if current is None:
+                return Outcome(None)
+            if current.makes_commit:
+                committing.require_identity(repository)
+            work = _merge(store, snapshot, current)
+            after = {path: snapshot.data(path) for path in current.unmerged}
+            after |= {p: d for p, d in work.finished_files().items() if d != snapshot.data(p)}
+            cautions = heed_layout(store, snapshot, after, options.get("yes", False))
+            before = {path: snapshot.data(path) for path in after}
+            record = Record(
+                *("resolve", current.key, int(clock.now().timestamp()), before, after),
+                *(repository.branch(), current.a),
+                index=operation.index_rows(repository, after),
+            )
+            if landing := carry_out(repository, record, inherit):
+                save_decisions(repository, current.key, {})
+                return Outcome(
+                    landing.commit, _preview(work).changes, (*cautions, *_notes(current))
+                )
+    raise overtaken()
+
+
+def _preview(work: _Work) -> Outcome:
+    result = work.checked_out.with_files(work.finished_files())
+    return Outcome(None, tuple(diff(work.checked_out, result)))
+
+
+def _notes(finished: Operation) -> list[str]:
+    if finished.left_to_git:
+        names = ", ".join(finished.left_to_git)
+        return [f"The memory is resolved. Resolve {names} with git, then finish."]
+    if finished.makes_commit:
+        return []
+    stash = (
+        ["The stash is kept: `git stash drop` removes it."] if finished.kind == STASH_POP else []
+    )
+    return ["The result is staged, and not committed.", *stash]
+
+
+def _copy_changed_files(store: Store) -> Path | None:
+    """Git's abort discards whatever the agent wrote meanwhile, so first keep a copy."""
+    repository = store.repository
+    start = operation.starting_point(repository)
+    changed = repository.paths("diff-index", "-z", "--name-only", "--relative", start, "--", ".")
+    present = store.work_tree().files
+    paths = [path for path in dict.fromkeys(changed) if path in present]
+    if not paths:
+        return None
+    parent = repository.state_dir / "aborted"
+    parent.mkdir(parents=True, exist_ok=True)
+    folder = Path(mkdtemp(prefix=f"{clock.now():%Y-%m-%d}-", dir=parent))
+    for path in paths:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(store.root / path, folder / path)
+    return folder

@@ -1,0 +1,159 @@
+"""Fetch, merge by entry and push: the memory's branch, and the verdicts beside it."""
+
+import os
+import random
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Unpack
+
+from memtui.audit.log import BRANCH, AuditLog
+from memtui.changes.diff import Change, diff
+from memtui.curate import committing, operation
+from memtui.curate.action import WriteOptions
+from memtui.curate.driver_setup import NAME, driver_command
+from memtui.curate.lock import Inherit
+from memtui.curate.remote import Remote
+from memtui.curate.resolve.resolver import finish, resolution
+from memtui.curate.resolve.state import Resolution
+from memtui.curate.writer import heed_layout, settle_pending, writing
+from memtui.errors import GitError, MemtuiError
+from memtui.git.repository import Repository
+from memtui.history.store import Store
+
+_ROUNDS = 12
+
+# Told each step in plain words. It may raise CancelledError.
+Step = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Synced:
+    """If there are `conflicts`, a merge is waiting and the branch has not been pushed."""
+
+    remote: str
+    # How many commits came in and went out.
+    pulled: int = 0
+    pushed: int = 0
+    # What the incoming commits did to the memory.
+    changes: tuple[Change, ...] = ()
+    conflicts: Resolution = field(default_factory=Resolution)
+    notes: tuple[str, ...] = ()
+
+
+def sync(store: Store, step: Step, **options: Unpack[WriteOptions]) -> Synced:
+    repository = store.repository
+    if repository.plain:
+        raise MemtuiError("This folder is not a git repository, so it has no remote to sync with")
+    if repository.operation() or repository.has_unmerged_files():
+        waiting = resolution(store)
+        if options.get("dry_run") or not _is_own_merge(repository) or waiting.undecided:
+            return Synced("", conflicts=waiting)
+        finish(store, **options)
+    remote = Remote.of(repository, committing.require_ready(repository))
+    result = Synced(f"{remote.name}/{remote.branch}")
+    for attempt in range(_ROUNDS):
+        step(f"Fetching from {remote.name}")
+        tips = remote.fetch(remote.branch, BRANCH)
+        result = _pull(store, result, remote, tips.get(remote.branch), step, **options)
+        if options.get("dry_run"):
+            return result
+        step(f"Pushing to {remote.name}")
+        verdicts = AuditLog(repository).append([], "Join verdicts")
+        is_shared = not verdicts or verdicts == tips.get(BRANCH) or remote.push(verdicts, BRANCH)
+        if result.conflicts:
+            return result
+        head, upstream = repository.head(), tips.get(remote.branch)
+        outgoing = _outgoing(remote, head, upstream)
+        if not (head and outgoing) or remote.push(head, remote.branch):
+            result = replace(result, pushed=result.pushed + len(outgoing))
+            if is_shared:
+                return result
+        time.sleep(random.uniform(0, 0.05 * attempt))
+    raise GitError(f"Others kept pushing to {remote.name} first", "Nothing is lost. Sync again.")
+
+
+def _is_own_merge(repository: Repository) -> bool:
+    message = repository.git_dir / "MERGE_MSG"
+    own = committing.message("sync", "").strip().encode()
+    return repository.operation() == "merge" and message.exists() and own in message.read_bytes()
+
+
+def _outgoing(remote: Remote, head: str | None, upstream: str | None) -> list[str]:
+    """The commits that a push would publish, provided that they keep to the memory."""
+    repository = remote.repository
+    if head is None:
+        return []
+    commits = repository.text("rev-list", head, *([f"^{upstream}"] if upstream else [])).split()
+    if commits and repository.prefix:
+        new = repository.run("rev-list", head, "--not", f"--remotes={remote.name}").out
+        listing = ("--stdin", "-c", "-r", "--root", "-z", "--name-only", "--no-commit-id")
+        touched = os.fsdecode(repository.run("diff-tree", *listing, stdin=new).out).split("\0")
+        if outside := sorted({p for p in touched if p and not p.startswith(repository.prefix)}):
+            names = ", ".join(outside[:5]) + (" and more" if outside[5:] else "")
+            raise MemtuiError(
+                f"Unpushed commits touch files outside the memory: {names}",
+                "memtui pushes only memory. Push those commits with git yourself.",
+            )
+    return commits
+
+
+def _pull(
+    store: Store,
+    so_far: Synced,
+    remote: Remote,
+    upstream: str | None,
+    step: Step,
+    **options: Unpack[WriteOptions],
+) -> Synced:
+    repository, head = store.repository, store.repository.head()
+    outgoing = _outgoing(remote, head, upstream)
+    known = [f"^{head}"] if head else []
+    count = int(repository.text("rev-list", "--count", upstream, *known)) if upstream else 0
+    if options.get("dry_run"):
+        so_far = replace(so_far, pushed=len(outgoing))
+    if not (upstream and count):
+        return so_far
+    fork = repository.text("merge-base", head, upstream, check=False) if head else None
+    if fork == "":
+        raise MemtuiError(
+            f"{so_far.remote} shares no history with this memory", "Check the remote's address."
+        )
+    before, after = store.at(fork), store.at(upstream)
+    changes = (*so_far.changes, *diff(before, after))
+    so_far = replace(so_far, pulled=so_far.pulled + count, changes=changes)
+    if options.get("dry_run"):
+        return so_far
+    step(f"Merging {so_far.remote}")
+    incoming = {path: after.data(path) for path in before.differing(after)}
+    with writing(store) as inherit:
+        notes = [*heed_layout(store, store.work_tree(), incoming, options.get("yes", False))]
+        notes += settle_pending(store, incoming, options.get("commit_pending", False), inherit)
+        committing.require_ready(repository)
+        _merge(repository, upstream, so_far.remote, inherit)
+    so_far = replace(so_far, notes=(*so_far.notes, *notes))
+    if repository.operation():
+        waiting = resolution(store)
+        if waiting.undecided or waiting.left_to_git:
+            return replace(so_far, conflicts=waiting)
+        finish(store, **options)
+    return so_far
+
+
+def _merge(repository: Repository, commit: str, name: str, inherit: Inherit) -> None:
+    """Leave the merge committed, or stopped at conflicts, or else not begun."""
+    # `union` is replaced too, because it brings removed entries back.
+    drivers = (f"merge.{driver}.driver={driver_command()}" for driver in (NAME, "union"))
+    settings = [part for setting in (f"merge.default={NAME}", *drivers) for part in ("-c", setting)]
+    options = ("--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash", "--no-log")
+    text = committing.message("sync", f"Merge {name}")
+    command = ("--no-literal-pathspecs", *settings, "merge", *options, "-m", text, commit)
+    for _ in committing.attempts():
+        result = repository.run(*command, check=False, **inherit)
+        if not result.status or repository.has_unmerged_files():
+            return
+        if begun := operation.read_operation(repository):
+            operation.abort(repository, begun, inherit)
+        if not committing.is_contention(result):
+            break
+    raise committing.refusal(result)
