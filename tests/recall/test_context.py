@@ -202,7 +202,7 @@ def test_the_answering_entry_is_in_a_thousand_tokens(demo, aeon, catalyst):
     memories = {"demo": demo, "aeon": aeon, "catalyst": catalyst}
     found = [
         in_context(memories[name], answering(memories[name], answer), question)
-        for name, answer, question in questions("tuning")
+        for name, answer, question in [*questions("tuning"), *questions("fresh")]
     ]
     assert len(found) >= 40
     assert sum(found) / len(found) >= 0.9
