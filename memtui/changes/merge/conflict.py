@@ -53,6 +53,12 @@ class Conflict:
     # Per choice but `edit`, the texts that it would leave out.
     drops: Mapping[Take, tuple[str, ...]] = field(compare=False)
 
+    def refusal(self, take: str) -> MemtuiError:
+        return MemtuiError(
+            f"Conflict {self.id} in {self.path} cannot be decided with {take!r}",
+            f"Take one of: {', '.join(self.choices)}.",
+        )
+
 
 @dataclass(frozen=True)
 class Settled:

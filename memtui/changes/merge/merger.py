@@ -1,20 +1,36 @@
 """Run the stages of a merge."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
-from memtui.changes.diff import Change
-from memtui.changes.merge.conflict import Conflict, Decisions, Settled
+from memtui.changes.match import Matching
+from memtui.changes.merge.choice import Only, choose, leave_alone
+from memtui.changes.merge.conflict import Conflict, Decision, Decisions, Settled
+from memtui.changes.merge.doubts import review
+from memtui.changes.merge.draft import Doubt, Draft
+from memtui.changes.merge.markers import mark
+from memtui.changes.merge.outline import outline
+from memtui.changes.merge.pairing import Pairing, fit_the_same_rows, match_files
 from memtui.changes.merge.policy import MERGE, Policy
+from memtui.changes.merge.questions import Answers, ask
+from memtui.changes.merge.render import render
+from memtui.changes.merge.repair import repair
+from memtui.changes.merge.slots import Slots, unite_additions
+from memtui.changes.merge.suspects import pair_alike_additions, pair_replacements
+from memtui.changes.merge.tree import Forest, Node
+from memtui.changes.merge.whole import decide_whole_file, whole_file_conflict
+from memtui.notes.document import Document
 from memtui.notes.layout import Layout
 from memtui.notes.snapshot import Snapshot
-from memtui.notes.text import short_hash
+
+_Files = dict[str, bytes | None]
 
 
 @dataclass(frozen=True)
 class Merged:
     # What to write over `a`; None deletes. An undecided conflict stays as `a` has it.
-    files: dict[str, bytes | None]
+    files: _Files
     conflicts: tuple[Conflict, ...]
     undecided: tuple[Conflict, ...]
     settled: tuple[Settled, ...]
@@ -27,32 +43,16 @@ def merge(
     policy: Policy = MERGE,
     decisions: Decisions | None = None,
     *,
-    only: Collection[Change] | None = None,
+    only: Only | None = None,
     markers: tuple[str, str] | None = None,
     marker_size: int = 7,
 ) -> Merged:
-    """Bring what `b` changed since `base` into `a`."""
-    files: dict[str, bytes | None] = {}
-    conflicts = []
-    for path in base.differing(b):
-        old, ours, theirs = (side.data(path) for side in (base, a, b))
-        if theirs in (old, ours):
-            continue
-        if ours == old:
-            files[path] = theirs
-            continue
-        x, y, z = (side.document(path) for side in (base, a, b))
-        name = short_hash(path, x.text, y.text, z.text)
-        entries = (tuple(x.entries), tuple(y.entries), tuple(z.entries))
-        conflicts.append(
-            Conflict(
-                name, path, "Both changed it", *entries, x.text, y.text, z.text, ("a", "b"), {}
-            )
-        )
-        if decisions and name in decisions and decisions[name].take == "b":
-            files[path] = theirs
-    undecided = tuple(c for c in conflicts if c.id not in (decisions or {}))
-    return Merged(files, tuple(conflicts), undecided, ())
+    """Bring what `b` changed since `base` into `a`.
+
+    `only` limits that to some changes of `diff(base, b)`. With `markers`, the labels of the two
+    sides, undecided conflicts are written as git's conflict markers.
+    """
+    return Merger(base, a, b, policy).merge(decisions, only, markers, marker_size)
 
 
 def merge_file(
@@ -62,11 +62,151 @@ def merge_file(
     b: bytes,
     decisions: Decisions | None = None,
     *,
+    policy: Policy = MERGE,
     markers: tuple[str, str] | None = None,
     marker_size: int = 7,
 ) -> tuple[bytes, Merged]:
     """Merge three versions of one Markdown file, where there is no memory around it."""
     layout = Layout("one file", lambda paths: True, include=("**",), exclude=())
     old, ours, theirs = (Snapshot.of(layout, {path: data}) for data in (base, a, b))
-    merged = merge(old, ours, theirs, MERGE, decisions, markers=markers, marker_size=marker_size)
+    merged = Merger(old, ours, theirs, policy).merge(decisions, None, markers, marker_size)
     return merged.files.get(path, a) or b"", merged
+
+
+class Merger:
+    """Matches the three sides once, and can then merge them many times with other choices."""
+
+    def __init__(self, base: Snapshot, a: Snapshot, b: Snapshot, policy: Policy) -> None:
+        self._sides, self._policy, self._layout = (base, a, b), policy, a.layout
+        theirs = _changed(base, b, base.differing(b))
+        ours = _changed(base, a, filter(self._layout.holds, base.differing(a)))
+        if policy.goes_back:
+            # A log that repeats an entry neither took it away nor brought it back.
+            ours = [path for path in ours if path in theirs or not self._is_log(path)]
+        self._whole = [path for path in theirs if not self._has_entries(path)]
+        self._ours = {path for path in ours if self._has_entries(path)}
+        self._theirs = set(theirs) - set(self._whole)
+
+    def merge(
+        self,
+        decisions: Decisions | None = None,
+        only: Only | None = None,
+        markers: tuple[str, str] | None = None,
+        marker_size: int = 7,
+    ) -> Merged:
+        decisions = decisions or {}
+        draft = self._draft(only)
+        asked = ask(draft)
+        files = self._files(draft, asked, decisions, Decision("a"), only)
+        if markers and any(conflict.id not in decisions for conflict, _ in asked):
+            others = self._files(draft, asked, decisions, Decision("b"), only)
+            files = _marked(files, others, markers, marker_size)
+        in_doubt = {slot for _, doubt in asked for slot in doubt.slots}
+        settled = [note for slot, note in draft.settled.items() if slot not in in_doubt]
+        conflicts = [conflict for conflict, _ in asked]
+        for path in self._whole:
+            if path in only if only is not None else not self._skips(path):
+                files[path] = self._merge_whole(path, decisions, conflicts, settled)
+        a = self._sides[1]
+        return Merged(
+            {path: data for path, data in sorted(files.items()) if data != a.data(path)},
+            tuple(conflicts),
+            tuple(conflict for conflict in conflicts if conflict.id not in decisions),
+            tuple(settled),
+        )
+
+    def _is_log(self, path: str) -> bool:
+        return self._layout.role(path) == "log"
+
+    def _skips(self, path: str) -> bool:
+        return self._policy.skips_logs and self._layout.holds(path) and self._is_log(path)
+
+    def _has_entries(self, path: str) -> bool:
+        return self._layout.holds(path) and not any(s.document(path).skipped for s in self._sides)
+
+    @cached_property
+    def _forests(self) -> list[Forest]:
+        paths = sorted(self._ours | self._theirs)
+        return [Forest(side.documents(paths)) for side in self._sides]
+
+    @cached_property
+    def _to_a(self) -> Pairing:
+        base, a, b = self._forests
+        apart = set(filter(self._is_log, self._ours)) if self._policy.goes_back else set()
+        matchings = [match_files(base, a, p, self._layout) for p in (self._ours - apart, apart)]
+        return Pairing(base, a, matchings, lambda old, new: self._may_pair(old, new, b))
+
+    @cached_property
+    def _b_matching(self) -> Matching:
+        base, _, b = self._forests
+        return match_files(base, b, self._theirs, self._layout, self._policy.goes_back)
+
+    def _may_pair(self, old: Node, new: Node, other: Forest) -> bool:
+        if old.shape == "file":
+            # A name that the other side has given to another file is no rename.
+            return new.path not in other.files or old.path not in other.files
+        # Going back, rows with other columns get a table of their own, and nobody is asked.
+        return old.shape != "table" or not self._policy.goes_back or fit_the_same_rows(old, new)
+
+    def _draft(self, only: Only | None) -> Draft:
+        base, a, b = self._forests
+
+        def may_pair(old: Node, new: Node) -> bool:
+            # A file or section that moved as one would take unchosen entries along.
+            return (only is None or old.path == new.path) and self._may_pair(old, new, a)
+
+        slots = Slots(self._to_a, Pairing(base, b, [self._b_matching], may_pair))
+        if only is None:
+            leave_alone(slots, set(filter(self._skips, self._theirs)))
+        unite_additions(slots, self._policy.goes_back)
+        if not self._policy.goes_back:
+            pair_replacements(slots)
+        if self._policy.doubts_additions:
+            pair_alike_additions(slots, self._layout)
+        if only is not None:
+            choose(slots, only)
+        draft = Draft(slots, self._policy)
+        review(draft, self._layout)
+        return draft
+
+    def _files(
+        self,
+        draft: Draft,
+        asked: list[tuple[Conflict, Doubt]],
+        decisions: Decisions,
+        otherwise: Decision,
+        only: Only | None,
+    ) -> _Files:
+        answers = Answers(draft, [(c, doubt, decisions.get(c.id, otherwise)) for c, doubt in asked])
+        repair(draft, answers, prunes=self._policy.goes_back or only is not None)
+        files: _Files = dict.fromkeys(self._forests[1].files)
+        for file, pieces in outline(draft, answers).items():
+            files[answers.kept[file].source.path] = render(draft.slots, file, pieces)
+        return files
+
+    def _merge_whole(
+        self, path: str, decisions: Decisions, conflicts: list[Conflict], settled: list[Settled]
+    ) -> bytes | None:
+        base, a, b = (side.data(path) for side in self._sides)
+        if a in (base, b):
+            return b
+        if self._policy.goes_back:
+            settled.append(Settled(path, "Left alone, since the file has changed again", ""))
+            return a
+        conflicts.append(conflict := whole_file_conflict(path, base, a, b, self._policy))
+        decision = decisions.get(conflict.id, Decision("a"))
+        return decide_whole_file(conflict, decision.take, decision.text, a, b)
+
+
+def _changed(base: Snapshot, side: Snapshot, paths: Iterable[str]) -> list[str]:
+    """Snapshots of different kinds stamp the same bytes differently."""
+    return [path for path in paths if base.data(path) != side.data(path)]
+
+
+def _marked(ours: _Files, theirs: _Files, labels: tuple[str, str], size: int) -> _Files:
+    files = dict(ours)
+    for path in ours.keys() | theirs.keys():
+        if ours.get(path) != theirs.get(path):
+            first, second = (Document(path, side.get(path) or b"") for side in (ours, theirs))
+            files[path] = mark(first, second, labels, size)
+    return files

@@ -5,18 +5,17 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Policy:
-    # What `a` removed stays removed, unasked, whatever `b` did to it.
-    removal_stands: bool = False
-    # What `b` adds is left out if `a` has gained the same entry anywhere, in any wording.
-    notices_returns: bool = False
+    # `b` is older than the base. Then a later removal stands, what is already back is noticed,
+    # and a heading or file returns, or stays, unasked for the entries that need it.
+    goes_back: bool = False
     # Logs stay as `a` has them, unless their changes are chosen.
     skips_logs: bool = False
-    # A file that cannot be merged by entry, and that both changed, stays as `a` has it.
-    keeps_other_files: bool = False
+    # The true base is unknown, so entries that both sides add may be two wordings of one.
+    doubts_additions: bool = False
     # What reasons call the two sides.
-    a_name: str = "one side"
-    b_name: str = "the other"
+    a_name: str = "this side"
+    b_name: str = "the other side"
 
 
 MERGE = Policy()
-REVERT = Policy(True, True, True, True, "a later commit", "the revert")
+REVERT = Policy(goes_back=True, skips_logs=True, a_name="a later change", b_name="going back")

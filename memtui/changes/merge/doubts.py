@@ -1,0 +1,176 @@
+"""What shows only across slots: merges and splits, lost parents, tables, copies and returns."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from memtui.changes.merge.content import is_edited
+from memtui.changes.merge.draft import Doubt, Draft, find_circle
+from memtui.changes.merge.pairing import fit_the_same_rows
+from memtui.changes.merge.slots import Slot
+from memtui.changes.merge.tree import Node
+from memtui.notes.layout import Layout
+
+
+def review(draft: Draft, layout: Layout) -> None:
+    """Leave `draft.doubts` complete, with no slot in two of them."""
+    _review_ties(draft)
+    if draft.policy.goes_back:
+        _notice_returns(draft, layout)
+        _doubt_needed_parents(draft)
+    else:
+        _doubt_tables(draft)
+        _doubt_orphans(draft)
+        _doubt_last_copies(draft)
+        _note_neighbours(draft)
+        if circle := find_circle(draft.kept):
+            draft.doubt(circle, "Each side nested one under the other")
+    draft.doubts = _joined(draft.doubts)
+
+
+def _joined(doubts: Iterable[Doubt]) -> list[Doubt]:
+    """Doubts that share a slot become one, with the reason of the last and so the widest."""
+    owner: dict[Slot, Doubt] = {}
+    for doubt in doubts:
+        earlier = {id(owner[slot]): owner[slot] for slot in doubt.slots if slot in owner}.values()
+        slots = dict.fromkeys(slot for part in (*earlier, doubt) for slot in part.slots)
+        is_about_text = all(part.is_about_text for part in (*earlier, doubt))
+        owner |= dict.fromkeys(slots, Doubt(list(slots), doubt.reason, is_about_text))
+    return list({id(doubt): doubt for doubt in owner.values()}.values())
+
+
+def _differs(old: Node | None, new: Node | None) -> bool:
+    return is_edited(old, new) if old and new else old is not new
+
+
+def _review_ties(draft: Draft) -> None:
+    for tie in draft.slots.ties():
+        if heir := next((slot for slot in tie if slot.base and slot in draft.kept), None):
+            draft.heirs |= {slot: heir for slot in tie if slot is not heir}
+    for group in _joined(Doubt(tie, "") for tie in draft.slots.ties()):
+        tie = group.slots
+        if not any(_differs(s.base, s.a) for s in tie):
+            continue
+        if not any(_differs(s.base, s.wanted) for s in tie):
+            continue
+        ours = Counter(slot.a.content for slot in tie if slot.a)
+        if ours == Counter(slot.wanted.content for slot in tie if slot.wanted):
+            _settle_for_a(draft, tie, "Both sides have it the same way")
+        elif draft.policy.goes_back and not ours:
+            _settle_for_a(draft, tie, "Removed since, and stays removed")
+        else:
+            draft.doubt(tie, "Entries were merged or split, and also changed in another way")
+
+
+def _settle_for_a(draft: Draft, tie: list[Slot], reason: str) -> None:
+    draft.doubts = [doubt for doubt in draft.doubts if doubt.slots[0] not in tie]
+    for slot in tie:
+        draft.kept.pop(slot, None)
+        draft.settled.pop(slot, None)
+        if slot.a:
+            draft.kept[slot] = draft.whole(slot.a)
+    draft.settle(tie[0], reason)
+
+
+def _notice_returns(draft: Draft, layout: Layout) -> None:
+    """Leave out what would come back, if `a` has since gained it in another place."""
+
+    def is_fact(node: Node) -> bool:
+        return node.block.is_entry and node.shape != "label" and layout.role(node.path) != "log"
+
+    def is_gained(slot: Slot, node: Node) -> bool:
+        return is_fact(node) and (not slot.base or slot.base.block.normal != node.block.normal)
+
+    gained = {s.a.block.normal: s for s in draft.slots if s.a and is_gained(s, s.a)}
+    # A line that stands in many places says something else in each.
+    copies = Counter(n.block.normal for n in draft.slots.to_b.side.nodes if is_fact(n))
+    copies_now = Counter(n.block.normal for n in draft.slots.to_a.side.nodes if is_fact(n))
+    in_doubt = {slot for doubt in draft.doubts for slot in doubt.slots}
+    for slot, kept in list(draft.kept.items()):
+        if kept.source is not slot.b or slot in in_doubt or not is_gained(slot, kept.source):
+            continue
+        text = kept.block.normal
+        if gained.get(text, slot) is not slot and copies[text] == copies_now[text] == 1:
+            del draft.kept[slot]
+            draft.heirs[slot] = gained[text]
+            draft.settle(gained[text], "Already back")
+
+
+def _doubt_needed_parents(draft: Draft) -> None:
+    for slot in draft.slots:
+        node = slot.a
+        if node and node.shape == "plain" and slot not in draft.kept and slot not in draft.heirs:
+            later = (child for child in node.children if draft.slots.is_newcomer(child))
+            if any(draft.slots.of[child] in draft.kept for child in later):
+                draft.doubt([slot], "Entries were nested under it since")
+
+
+def _doubt_tables(draft: Draft) -> None:
+    for slot in draft.slots:
+        base, a, b = slot.base, slot.a, slot.wanted
+        if not (base and a and b) or base.shape != "table" or fit_the_same_rows(a, b):
+            continue
+        narrow = a if fit_the_same_rows(base, a) else b
+        rows = [(draft.slots.of[row].base, row) for row in narrow.children]
+        if any(_differs(old, row) or draft.slots.is_newcomer(row) for old, row in rows):
+            writer, reshaper = draft.names(narrow)
+            table = [slot, *(draft.slots.of[row] for head in (a, b) for row in head.children)]
+            draft.doubt(table, f"{reshaper} changed the table's columns, and {writer} its rows")
+
+
+def _doubt_orphans(draft: Draft) -> None:
+    """Ask about what one side put, or edited, under something that the other side removed."""
+    slots = draft.slots
+    in_doubt = {slot for doubt in draft.doubts for slot in doubt.slots}
+    for slot in slots:
+        for node in (slot.a, slot.b if slot.is_chosen else None):
+            is_placed = slot in draft.kept and draft.kept[slot].place is node
+            if not node or not (is_placed or slot in in_doubt):
+                continue
+            lost = _lost_ancestors(draft, node)
+            is_new = slots.is_newcomer(node)
+            if lost and (is_new or (slot not in draft.kept and lost[0].node.block.is_entry)):
+                below = [slots.of[n] for n in node.descendants() if slots.is_newcomer(n)]
+                writer, remover = draft.names(node)
+                what = _NAMES.get(lost[-1].node.shape, "entry")
+                did = "put this in it" if is_new else "edited this in it"
+                reason = f"{remover} removed the {what}, and {writer} {did}"
+                draft.doubt([*reversed(lost), slot, *below], reason)
+
+
+_NAMES = {"file": "file", "section": "section", "table": "table", "label": "list"}
+
+
+def _lost_ancestors(draft: Draft, node: Node) -> list[Slot]:
+    """The parents of `node` that the other side removed, nearest first."""
+    lost = []
+    while node.parent:
+        node = node.parent
+        slot = draft.slots.of[node]
+        if not slot.base or (slot.a and slot.wanted) or slot in draft.heirs:
+            break
+        lost.append(slot)
+    return lost
+
+
+def _doubt_last_copies(draft: Draft) -> None:
+    """Each side may drop a different copy of one fact, and neither mean to lose it."""
+    copies: dict[str, list[Slot]] = {}
+    for slot in draft.slots:
+        if slot not in draft.kept and slot.node.block.is_entry and slot not in draft.heirs:
+            copies.setdefault(slot.node.block.normal, []).append(slot)
+    staying = {kept.block.normal for kept in draft.kept.values()} if copies else set()
+    for text, group in copies.items():
+        if text not in staying and any(s.a for s in group) and any(s.wanted for s in group):
+            draft.doubt(group, "Each side removed a different copy, so none would be left")
+
+
+def _note_neighbours(draft: Draft) -> None:
+    """Tell of additions side by side, over which git would have stopped."""
+    added: dict[Slot | None, list[Slot]] = {}
+    for slot, kept in draft.kept.items():
+        if not slot.base and not (slot.a and slot.b) and kept.parent:
+            added.setdefault(kept.parent, []).append(slot)
+    for group in added.values():
+        if any(slot.a for slot in group) and any(slot.b for slot in group):
+            for slot in group:
+                draft.settle(slot, f"Added by {draft.names(slot.node)[0]}, and kept")

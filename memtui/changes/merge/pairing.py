@@ -1,0 +1,175 @@
+"""Which node of the base became which node of one side.
+
+Entries are paired by the matcher. Structure is paired here, by what it holds and where it stands.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterable
+from itertools import product
+
+from memtui.changes.match import Link, LinkKind, Matching, Spot, match
+from memtui.changes.merge.tree import Forest, Node
+from memtui.notes.layout import Layout
+from memtui.notes.text import normal
+
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+
+
+def match_files(
+    base: Forest, side: Forest, paths: Collection[str], layout: Layout, backwards: bool = False
+) -> Matching:
+    """`backwards` matches from `side` to `base`, so that a revert undoes what a diff shows."""
+    old, new = ({p: f.documents[p] for p in paths if p in f.documents} for f in (base, side))
+    if not backwards:
+        return match(old, new, layout)
+    found = match(new, old, layout)
+    return Matching(
+        {path: [(j, i, n) for i, j, n in kept] for path, kept in found.kept.items()},
+        [Link(link.kind, link.after, link.before) for link in found.links],
+        {target: source for source, target in found.renames.items()},
+    )
+
+
+def columns(head: Node) -> list[str]:
+    names = head.block.text.strip().split("\n")[0].strip().strip("|")
+    return [normal(name) for name in _CELL_EDGE.split(names)]
+
+
+def fit_the_same_rows(first: Node, second: Node) -> bool:
+    """A renamed column still fits; one added, dropped or moved does not."""
+    old, new = columns(first), columns(second)
+    return len(old) == len(new) and all(
+        x == y or x not in new for x, y in zip(old, new, strict=True)
+    )
+
+
+class Pairing:
+    """`may_pair` can veto a pair of files or of structure, which then count as gone and new."""
+
+    def __init__(
+        self,
+        base: Forest,
+        side: Forest,
+        matchings: Iterable[Matching],
+        may_pair: Callable[[Node, Node], bool],
+    ) -> None:
+        self.base, self.side, self._may_pair = base, side, may_pair
+        self.partner: dict[Node, Node] = {}
+        self.origin: dict[Node, Node] = {}
+        # The entries, of both forests, that the matcher found changed.
+        self.changed: dict[Node, LinkKind] = {}
+        # The entries of each merge or split. One pair among them are partners.
+        self.ties: list[list[Node]] = []
+        # For what alignment left over: nodes with the same value stand in the same place.
+        self.gap: dict[Node, tuple[str, int]] = {}
+        compared: set[str] = set()
+        for matching in matchings:
+            self._follow(matching)
+            compared |= matching.kept.keys()
+        for node in base.nodes:
+            if node.path not in compared or (node.shape == "file" and node.path in side.files):
+                self._pair(node, side.at[node.path, node.position])
+        self._pair_structure()
+
+    def _pair(self, old: Node, new: Node) -> None:
+        self.partner[old], self.origin[new] = new, old
+
+    def _offer(self, old: Node, new: Node) -> None:
+        if old not in self.partner and new not in self.origin and self._may_pair(old, new):
+            self._pair(old, new)
+
+    def _follow(self, matching: Matching) -> None:
+        for path, stretches in matching.kept.items():
+            for i, j, length in stretches:
+                for n in range(length):
+                    old, new = self.base.at.get((path, i + n)), self.side.at.get((path, j + n))
+                    if old and new:
+                        self._pair(old, new)
+            self._number_gaps(self.base, path, {i for i, _, _ in stretches})
+            self._number_gaps(self.side, path, {j for _, j, _ in stretches})
+        for link in matching.links:
+            self._link(link)
+        for source, target in matching.renames.items():
+            self._offer(self.base.files[source], self.side.files[target])
+
+    def _number_gaps(self, forest: Forest, path: str, starts: set[int]) -> None:
+        count = 0
+        for position in range(len(forest.documents[path].blocks) if path in forest.files else 0):
+            count += position in starts
+            node = forest.at.get((path, position))
+            if node and node not in self.partner and node not in self.origin:
+                self.gap[node] = (path, count)
+
+    def _link(self, link: Link) -> None:
+        def nearness(pair: tuple[Spot, Spot]) -> tuple[bool, bool]:
+            old, new = pair
+            return old.path == new.path, (old.path, old.gap) == (new.path, new.gap)
+
+        nodes = [self.base.at[spot[:2]] for spot in link.before]
+        nodes += [self.side.at[spot[:2]] for spot in link.after]
+        self.changed |= dict.fromkeys(nodes, link.kind)
+        if link.before and link.after:
+            old, new = max(product(link.before, link.after), key=nearness)
+            self._pair(self.base.at[old[:2]], self.side.at[new[:2]])
+        if len(nodes) > 2:
+            self.ties.append(nodes)
+
+    def _pair_structure(self) -> None:
+        old, new = (
+            [n for n in forest.nodes if n.parent and not n.block.is_entry and n not in paired]
+            for forest, paired in ((self.base, self.partner), (self.side, self.origin))
+        )
+        for node in reversed(old):
+            self._pair_by_children(node)
+        self._pair_by(old, new, lambda n: (self._in_base(n.parent), n.content))
+        self._pair_by(old, new, lambda n: n.is_frame and (self._file(n), _name(n)))
+        self._pair_by(old, new, lambda n: n.shape in ("title", "front_matter") and self._file(n))
+        self._pair_by(old, new, lambda n: n.block.kind == "code" and n.content, alone=True)
+        self._pair_by(old, new, self._place, alone=True)
+        self._pair_by(old, new, lambda n: (place := self._place(n)) and (place, self.gap.get(n)))
+
+    def _pair_by_children(self, old: Node) -> None:
+        votes = Counter(self.partner[n].parent for n in old.children if n in self.partner)
+        for new, count in votes.most_common(1):
+            if new is None or new.shape != old.shape:
+                continue
+            is_most = 2 * count >= max(len(old.children), 1) and self._file(new) is self._file(old)
+            if is_most or _name(old) == _name(new):
+                self._offer(old, new)
+
+    def _pair_by(
+        self,
+        old: list[Node],
+        new: list[Node],
+        key: Callable[[Node], Hashable],
+        alone: bool = False,
+    ) -> None:
+        """Pair, in order, nodes of one shape that have the same key, unless it is false."""
+        groups: dict[Hashable, tuple[list[Node], list[Node]]] = {}
+        for side, nodes in enumerate((old, new)):
+            for node in nodes:
+                if node not in self.partner and node not in self.origin and (value := key(node)):
+                    groups.setdefault((node.shape, value), ([], []))[side].append(node)
+        for olds, news in groups.values():
+            if not alone or len(olds) == len(news) == 1:
+                for first, second in zip(olds, news, strict=False):
+                    self._offer(first, second)
+
+    def _place(self, node: Node) -> Hashable:
+        """A section whose heading and entries are all new is another section, wherever it is."""
+        if node.block.kind == "marker" or (node.shape == "section" and node.children):
+            return None
+        return self._in_base(node.parent), node.block.kind
+
+    def _in_base(self, node: Node | None) -> Node | None:
+        return self.origin.get(node, node) if node else None
+
+    def _file(self, node: Node) -> Node | None:
+        while node.parent:
+            node = node.parent
+        return self._in_base(node)
+
+
+def _name(node: Node) -> str:
+    return normal(node.block.title) if node.block.kind == "heading" else node.block.normal

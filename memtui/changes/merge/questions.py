@@ -1,0 +1,138 @@
+"""Put doubts to a person as conflicts, and apply the answers."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from memtui.changes.merge.conflict import Conflict, Decision, Take
+from memtui.changes.merge.draft import Doubt, Draft, Kept
+from memtui.changes.merge.slots import Slot
+from memtui.changes.merge.tree import Node, indent
+from memtui.errors import MemtuiError
+from memtui.notes.block import BULLET, Block
+from memtui.notes.encoding import readable
+from memtui.notes.entry import Entry
+from memtui.notes.text import short_hash
+
+_LINE_END = re.compile(r"\r\n?")
+
+
+def ask(draft: Draft) -> list[tuple[Conflict, Doubt]]:
+    seen: Counter[str] = Counter()
+    asked = []
+    for doubt in sorted(draft.doubts, key=lambda doubt: _order(doubt.slots[0].node)):
+        base, a, b = _sides(doubt)
+        path = (a or b or base)[0].path
+        name = short_hash(path, *(short_hash(*(n.content for n in s)) for s in (base, a, b)))
+        seen[name] += 1
+        choices = _choices(doubt, a, b)
+        conflict = Conflict(
+            short_hash(name, seen[name]),
+            path,
+            doubt.reason,
+            *(_entries(base), _entries(a), _entries(b)),
+            *(_text(base), _text(a), _text(b)),
+            choices,
+            {take: _drops(take, a, b) for take in choices if take != "edit"},
+        )
+        asked.append((conflict, doubt))
+    return asked
+
+
+def _order(node: Node) -> tuple[str, int]:
+    return node.path, node.position
+
+
+def _sides(doubt: Doubt) -> list[list[Node]]:
+    sides = zip(*((slot.base, slot.a, slot.wanted) for slot in doubt.slots), strict=True)
+    return [sorted(filter(None, nodes), key=_order) for nodes in sides]
+
+
+def _entries(nodes: list[Node]) -> tuple[Entry, ...]:
+    return tuple(n.document.entry_by_index[n.position] for n in nodes if n.block.is_entry)
+
+
+def _text(nodes: list[Node]) -> str:
+    if [node.shape for node in nodes] == ["file"]:
+        return nodes[0].path
+    parts = (node.block.raw.rstrip("\r\n") + "\n" + node.block.gap for node in nodes)
+    return textwrap.dedent(_LINE_END.sub("\n", readable("".join(parts)))).strip("\n")
+
+
+def _choices(doubt: Doubt, a: list[Node], b: list[Node]) -> tuple[Take, ...]:
+    if [node.content for node in a] == [node.content for node in b]:
+        return ("a", "b", "neither") if _is_loose(doubt) else ("a", "b")
+    if all(node.shape == "file" for node in (*a, *b)):
+        return ("a", "b")
+    return ("a", "b", "both", "neither", "edit") if a and b and _is_loose(doubt) else _EITHER
+
+
+_EITHER: tuple[Take, ...] = ("a", "b", "edit")
+
+
+def _is_loose(doubt: Doubt) -> bool:
+    """Whether it is all entries and code, of which a file can have two as well as none."""
+    return not any(s.node.is_frame or s.node.shape == "front_matter" for s in doubt.slots)
+
+
+def _drops(take: Take, a: list[Node], b: list[Node]) -> tuple[str, ...]:
+    staying = {node.content for node in {"a": a, "b": b, "both": a + b}.get(take, [])}
+    texts = (node.content for node in (*a, *b) if node.shape != "file")
+    return tuple(dict.fromkeys(readable(text) for text in texts if text not in staying))
+
+
+class Answers:
+    """The draft's slots, with a decision applied to each doubt."""
+
+    def __init__(self, draft: Draft, decided: Iterable[tuple[Conflict, Doubt, Decision]]) -> None:
+        self._draft = draft
+        self.kept = dict(draft.kept)
+        # Where `both` was chosen: the other version, which follows the kept one.
+        self.seconds: dict[Slot, Kept] = {}
+        self.decided: set[Slot] = set()
+        for conflict, doubt, decision in decided:
+            self._apply(doubt, _checked(conflict, doubt, decision), decision.text)
+
+    def _apply(self, doubt: Doubt, take: Take, text: str) -> None:
+        self.decided.update(doubt.slots)
+        for slot in doubt.slots:
+            self.kept.pop(slot, None)
+            ours, theirs = slot.a, slot.wanted
+            if node := {"a": ours, "b": theirs, "both": ours or theirs}.get(take):
+                self.kept[slot] = self._version(doubt, slot, node)
+            if take == "both" and ours and theirs and ours.content != theirs.content:
+                self.seconds[slot] = self._version(doubt, slot, theirs)
+        if take == "edit":
+            _, a, b = _sides(doubt)
+            node = next(node for node in (*a, *b) if node.shape != "file")
+            slot = self._draft.slots.of[node]
+            block = _edited(node, text, is_alone=len(a) < 2 and len(b) < 2)
+            self.kept[slot] = replace(self._version(doubt, slot, node), block=block)
+
+    def _version(self, doubt: Doubt, slot: Slot, node: Node) -> Kept:
+        if doubt.is_about_text:
+            return replace(self._draft.kept[slot], source=node, block=node.block)
+        return self._draft.whole(node)
+
+
+def _checked(conflict: Conflict, doubt: Doubt, decision: Decision) -> Take:
+    take = decision.take
+    if take == "edit" and not decision.text.strip():
+        raise MemtuiError("The edited text is empty", "To keep nothing, take neither.")
+    if take in conflict.choices or (take in ("both", "neither") and _is_loose(doubt)):
+        return take
+    # Against a removal these two add nothing, but what they mean is plain.
+    if take in ("both", "neither") and not (conflict.a_text and conflict.b_text):
+        return "a" if bool(conflict.a_text) == (take == "both") else "b"
+    raise conflict.refusal(take)
+
+
+def _edited(node: Node, text: str, is_alone: bool) -> Block:
+    text = _LINE_END.sub("\n", readable(text)).strip("\n")
+    if node.block.kind == "item" and is_alone and not re.match(rf"[ \t>]*(?:{BULLET})", text):
+        marker = node.block.prefix.lstrip()
+        text = marker + text.strip().replace("\n", "\n" + " " * len(marker))
+    raw = textwrap.indent(text, indent(node.block.raw)) + "\n"
+    return Block(node.block.kind, raw.replace("\n", node.document.newline))

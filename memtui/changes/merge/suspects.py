@@ -1,0 +1,60 @@
+"""Pairs that are too loose for the matcher, but likely enough that a person should look."""
+
+from collections import Counter
+from collections.abc import Hashable
+from typing import Literal
+
+from memtui.changes.merge.pairing import match_files
+from memtui.changes.merge.slots import Slot, Slots
+from memtui.changes.merge.tree import Node
+from memtui.notes.document import Document
+from memtui.notes.layout import Layout
+from memtui.notes.text import STOP_WORDS
+
+
+def pair_replacements(slots: Slots) -> None:
+    """Take a new entry for a rewording of the one whose place it took, if both sides changed that.
+
+    Otherwise a fact that one side removed as wrong would stay, unasked, in other words.
+    """
+    _pair_replacements(slots, "a")
+    _pair_replacements(slots, "b")
+
+
+def _pair_replacements(slots: Slots, side: Literal["a", "b"]) -> None:
+    own, other = (slots.to_a, slots.to_b) if side == "a" else (slots.to_b, slots.to_a)
+    fresh: dict[Hashable, list[Node]] = {}
+    for node, kind in own.changed.items():
+        if kind == "added" and not (slots.of[node].a and slots.of[node].b):
+            fresh.setdefault((own.gap[node], slots.parent(node)), []).append(node)
+    common: dict[Document, set[str]] = {}
+    for old, kind in own.changed.items():
+        if kind != "removed" or other.changed.get(old) not in ("removed", "reworded"):
+            continue
+        if not (candidates := fresh.get((own.gap[old], slots.parent(old)))):
+            continue
+        if old.document not in common:
+            common[old.document] = _common_words(old.document)
+        telling = old.block.words - common[old.document]
+        new = max(candidates, key=lambda node: len(telling & node.block.words))
+        if telling & new.block.words:
+            candidates.remove(new)
+            setattr(slots.of[old], side, new)
+            slots.add(slots.of[old])
+
+
+def _common_words(document: Document) -> set[str]:
+    counts = Counter(word for entry in document.entries for word in entry.block.words)
+    many = max(3, len(document.entries) / 2)
+    return {word for word, count in counts.items() if count >= many} | STOP_WORDS
+
+
+def pair_alike_additions(slots: Slots, layout: Layout) -> None:
+    """Give one slot to entries that the two sides added in different wordings."""
+    a, b = slots.to_a.side, slots.to_b.side
+    for link in match_files(a, b, a.files.keys() & b.files.keys(), layout).links:
+        if link.kind == "reworded":
+            ours, theirs = a.at[link.before[0][:2]], b.at[link.after[0][:2]]
+            first, second = slots.of[ours], slots.of[theirs]
+            if not (first.base or first.b or second.base or second.a):
+                slots.add(Slot(a=ours, b=theirs))
