@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
 from itertools import compress, count
-from operator import ne
+from operator import is_not
 
 from rapidfuzz.distance import LCSseq
 
@@ -19,23 +19,23 @@ def align(before: Sequence[Block], after: Sequence[Block]) -> list[Stretch]:
 
     Headings anchor first and unique blocks next, so that a repeated text stays in its section.
     """
-    old, new = [b.signature for b in before], [b.signature for b in after]
     stretches: list[Stretch] = []
-    waiting = [(0, len(old), 0, len(new))]
+    waiting = [(0, len(before), 0, len(after))]
     while waiting:
         i, i_end, j, j_end = waiting.pop()
-        head = _shared_start(old[i:i_end], new[j:j_end])
+        head = _shared_start(before[i:i_end], after[j:j_end])
         stretches.append((i, j, head))
         i, j = i + head, j + head
-        tail = _shared_start(old[i:i_end][::-1], new[j:j_end][::-1])
+        tail = _shared_start(before[i:i_end][::-1], after[j:j_end][::-1])
         i_end, j_end = i_end - tail, j_end - tail
         stretches.append((i_end, j_end, tail))
         if i == i_end or j == j_end:
             continue
-        unique = [(i + x, j + y) for x, y in _unique_pairs(old[i:i_end], new[j:j_end])]
+        old, new = ([b.signature for b in side] for side in (before[i:i_end], after[j:j_end]))
+        unique = [(i + x, j + y) for x, y in _unique_pairs(old, new)]
         anchors = _in_order([p for p in unique if before[p[0]].kind == "heading"] or unique)
         if not anchors:
-            stretches += [(i + x, j + y, n) for x, y, n in _common(old[i:i_end], new[j:j_end])]
+            stretches += [(i + x, j + y, n) for x, y, n in _common(old, new)]
             continue
         for x, y in [*anchors, (i_end, j_end)]:
             if i < x and j < y:
@@ -45,8 +45,12 @@ def align(before: Sequence[Block], after: Sequence[Block]) -> list[Stretch]:
     return sorted(stretch for stretch in stretches if stretch[2])
 
 
-def _shared_start(old: list[str], new: list[str]) -> int:
-    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+def _shared_start(old: Sequence[Block], new: Sequence[Block]) -> int:
+    # Unchanged blocks are nearly always the very same object, which is quick to see.
+    for n in compress(count(), map(is_not, old, new)):
+        if old[n].signature != new[n].signature:
+            return n
+    return min(len(old), len(new))
 
 
 def _unique_pairs(old: list[str], new: list[str]) -> list[tuple[int, int]]:

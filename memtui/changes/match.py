@@ -72,6 +72,7 @@ class _Matcher:
         # Ordered sets of the entries still unexplained.
         self.old: dict[Spot, None] = {}
         self.new: dict[Spot, None] = {}
+        self._logs: dict[str, bool] = {}
         self._unaligned: tuple[list[Spot], ...] = ()
 
     def run(self) -> Matching:
@@ -109,12 +110,16 @@ class _Matcher:
             del self.new[spot]
 
     def _is_log(self, spot: Spot) -> bool:
-        return self.layout.role(spot.path) == "log"
+        if spot.path not in self._logs:
+            self._logs[spot.path] = self.layout.role(spot.path) == "log"
+        return self._logs[spot.path]
 
     def _home(self, spot: Spot) -> str:
         return self.result.renames.get(spot.path, spot.path)
 
     def _pair_equal(self) -> None:
+        if {spot.block.normal for spot in self.old}.isdisjoint(s.block.normal for s in self.new):
+            return
         self._pair_by(lambda spot: (spot.path, spot.gap, spot.block.normal))
         self._pair_by(lambda spot: (spot.path, spot.block.normal))
         self._find_renames()
@@ -217,13 +222,13 @@ class _Matcher:
     def _rarity(self) -> Rarity:
         """Over every entry of the files that differ."""
         unchanged = [
-            block.words
+            block.terms
             for path, stretches in self.result.kept.items()
             for _, start, length in stretches
             for block in self.after[path].blocks[start : start + length]
             if block.is_entry
         ]
-        sides = ([spot.block.words for spot in side] for side in self._unaligned)
+        sides = ([spot.block.terms for spot in side] for side in self._unaligned)
         return Rarity(*sides, shared=unchanged)
 
     def _pair_by_label(self) -> None:

@@ -27,7 +27,9 @@ class _Weights(dict[str, float]):
 class Rarity:
     """Word weights, taken only from the texts being compared, so no cache can change them."""
 
-    def __init__(self, *sides: Sequence[Words], shared: Sequence[Words] = ()) -> None:
+    def __init__(
+        self, *sides: Sequence[Iterable[str]], shared: Sequence[Iterable[str]] = ()
+    ) -> None:
         """A word is as common as on the side that has it most. `shared` texts are on every side."""
         counts = Counter(chain.from_iterable(sides[0]))
         for side in sides[1:]:

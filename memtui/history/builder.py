@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 from memtui.changes.match import Link, Matching, Spot, match
 from memtui.git.log import Commit
@@ -61,6 +62,7 @@ class Builder:
     ) -> None:
         self.lineage = start.prefix(len(start.commits))
         self._layout = layout
+        self._role, self._holds = cache(layout.role), cache(layout.holds)
         self._read = read
         self._births: Counter[str] = Counter()
         # Words that left the memory, each with the version that a return continues.
@@ -84,7 +86,7 @@ class Builder:
         after = {
             path: self._read(path, blob)
             for path, blob in blobs.items()
-            if blob and self._layout.holds(path)
+            if blob and self._holds(path)
         }
         parents = [
             self._compare(t, paths, after) for t, paths in zip(trees, differing, strict=True)
@@ -105,7 +107,7 @@ class Builder:
         return tree
 
     def _compare(self, tree: Tree, paths: list[str], after: dict[str, Document]) -> _Parent:
-        paths = [path for path in paths if self._layout.holds(path)]
+        paths = [path for path in paths if self._holds(path)]
         before = {path: self._read(path, tree[path][0]) for path in paths if path in tree}
         own = {path: after[path] for path in paths if path in after}
         return _Parent(tree, before, match(before, own, self._layout))
@@ -150,7 +152,7 @@ class Builder:
     ) -> int:
         versions, block = self.lineage.versions, spot.block
         number, words = len(versions), short_hash(block.normal, length=16)
-        role = self._layout.role(spot.path)
+        role = self._role(spot.path)
         is_log = role == "log"
         if kind == "added" and not is_log and self._births[words] == 1 and words in self._gone:
             kind, parents = "restored", (self._gone[words],)
@@ -189,7 +191,7 @@ class Builder:
             self._continued.add(parent)
             if versions[parent].normal_hash != words and versions[parent].judged:
                 self._gone[versions[parent].normal_hash] = parent
-        if self._layout.role(version.path) == "log":
+        if self._role(version.path) == "log":
             return
         if version.kind == "removed":
             self._gone[words] = number
@@ -206,7 +208,7 @@ class Builder:
         marker = self._layout.dream_marker.encode()
         if not marker:
             return False
-        notes = [path for path in changed if self._layout.role(path) != "log"]
+        notes = [path for path in changed if self._role(path) != "log"]
         old, new = (
             {
                 line

@@ -9,6 +9,7 @@ from memtui.errors import GitError
 from memtui.git.log import Commit, changed_files, read_commits, stream_blobs
 from memtui.history.builder import Builder
 from memtui.history.cache import LineageCache
+from memtui.history.collector import collector_paused
 from memtui.history.lineage import Lineage, Tree
 from memtui.history.store import Store
 from memtui.notes.document import Document
@@ -27,7 +28,7 @@ class Tracer:
 
     def trace(self, head: str | None, work: Snapshot, progress: Progress | None = None) -> Lineage:
         """The lineage up to `head`, then one more step for whatever `work` has uncommitted."""
-        with self._busy:
+        with self._busy, collector_paused():
             lineage = self._committed(head, progress) if head else Lineage()
         layout = self._store.layout
         tree = lineage.tree(len(lineage.commits) - 1)

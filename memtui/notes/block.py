@@ -31,7 +31,7 @@ class Block:
     """
 
     __slots__ = (
-        *("_normal", "_words", "gap", "is_entry", "kind", "prefix", "raw", "signature"),
+        *("_normal", "_terms", "_words", "gap", "is_entry", "kind", "prefix", "raw", "signature"),
         *("span", "suffix", "tail", "text", "up"),
     )
 
@@ -53,6 +53,7 @@ class Block:
         marker = self.prefix.rstrip(" .)").rstrip("0123456789")
         self.signature = f"{marker}\0{self.text}{self.suffix}"
         self._normal: str | None = None
+        self._terms: tuple[str, ...] | None = None
         self._words: frozenset[str] | None = None
 
     def _take_apart(self, body: str) -> str:
@@ -87,9 +88,16 @@ class Block:
         return self._normal
 
     @property
+    def terms(self) -> tuple[str, ...]:
+        """`words` in order. A fifth of the size, and so much quicker to count in bulk."""
+        if self._terms is None:
+            self._terms = tuple(dict.fromkeys(terms(self.text)))
+        return self._terms
+
+    @property
     def words(self) -> frozenset[str]:
         if self._words is None:
-            self._words = frozenset(terms(self.text))
+            self._words = frozenset(self.terms)
         return self._words
 
     @property

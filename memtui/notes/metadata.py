@@ -102,18 +102,25 @@ def _group_start(body: str, end: int) -> int | None:
         start = opening
     previous = body[start - 1]
     indexes_a_name = previous.isascii() and (previous.isalnum() or previous in "_\\")
-    return start if not indexes_a_name and _pairs(body[start + 1 : end - 1]) else None
+    return start if not indexes_a_name and _written_pairs(body[start + 1 : end - 1]) else None
 
 
 def _pairs(inside: str) -> list[tuple[str, str]]:
-    if _ASSIGNMENTS.fullmatch(inside):
-        return [(k.lower(), v) for k, _, v in (pair.partition("=") for pair in inside.split())]
     pairs = []
-    for part in _SEPARATOR.split(inside):
-        opened = _OPENS_PAIR.match(part)
-        if not opened:
-            return []
-        key, value = opened[1].lower(), " ".join(part[opened.end() :].split()).rstrip(";；")
+    for name, written in _written_pairs(inside):
+        key, value = name.lower(), " ".join(written.split()).rstrip(";；")
         day = parse_date(value) if key in DATE_KEYS else None
         pairs.append((key, day.isoformat() if day else value))
+    return pairs
+
+
+def _written_pairs(inside: str) -> list[tuple[str, str]]:
+    """Empty unless all of `inside` is pairs."""
+    if _ASSIGNMENTS.fullmatch(inside):
+        return [(key, value) for key, _, value in (pair.partition("=") for pair in inside.split())]
+    pairs = []
+    for part in _SEPARATOR.split(inside):
+        if not (opened := _OPENS_PAIR.match(part)):
+            return []
+        pairs.append((opened[1], part[opened.end() :]))
     return pairs

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 MAX_NESTING = 50
 
 _DELIMITER_ROW = r"\|[ \t]*:?-+:?[ \t]*(?:\|[ \t:|-]*)?$"
+_SMALL_SECTION = 8192
+_SECTION_START = re.compile(r"\n(?=#{1,6} )")
 _CHUNK_START = re.compile(
     rf"\n(?=[-*+] |\d{{1,9}}[.)] |#{{1,6}} |•|(?!{_DELIMITER_ROW})\|)|\n(?<=\n\n)(?=\S)", re.M
 )
@@ -41,18 +43,37 @@ _Span = tuple[int, int, Kind]
 
 
 def parse_blocks(text: str) -> list[Block]:
-    # Line ends are read as "\n" through a copy of the same length, so offsets carry over.
-    plain = text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
-    head = _front_matter(found[0]) if (found := _FRONT_MATTER.match(plain)) else 0
-    cuts = [found.end() for found in _CHUNK_START.finditer(plain, head)]
-    if "```" in plain or "~~~" in plain or "<!--" in plain:
-        cuts = _outside(cuts, list(_opaque(plain, head)))
-    chunks = [text[start:end] for start, end in pairwise([head, *cuts, len(text)])]
-    blocks = list(chain.from_iterable(map(_parse_chunk, chunks)))
+    head = _front_matter(found[0]) if (found := _FRONT_MATTER.match(_plain(text))) else 0
+    blocks: list[Block] = []
+    for section in _cut(text[head:], _SECTION_START):
+        blocks += _known_section(section) if len(section) < _SMALL_SECTION else _section(section)
     if head:
         gap = blocks.pop(0).gap if blocks and blocks[0].kind == "blank" else ""
         blocks.insert(0, Block("front_matter", text[:head], gap))
     return blocks
+
+
+def _section(text: str) -> tuple[Block, ...]:
+    return tuple(chain.from_iterable(map(_parse_chunk, _cut(text, _CHUNK_START))))
+
+
+# A commit leaves most of a file's sections as they were.
+_known_section = lru_cache(maxsize=4096)(_section)
+
+
+def _cut(text: str, start: re.Pattern[str]) -> list[str]:
+    """`text` in pieces that begin where `start` ends, but never inside a fence or a comment."""
+    plain = _plain(text)
+    cuts = list(map(re.Match.end, start.finditer(plain)))
+    # One character is much quicker to look for than three.
+    if any(opener[0] in plain and opener in plain for opener in ("```", "~~~", "<!--")):
+        cuts = _outside(cuts, list(_opaque(plain)))
+    return [text[begin:end] for begin, end in pairwise([0, *cuts, len(text)])]
+
+
+def _plain(text: str) -> str:
+    """A copy of the same length whose lines all end in LF, so that offsets carry over."""
+    return text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in text else text
 
 
 @lru_cache(maxsize=4096)
@@ -63,8 +84,9 @@ def _front_matter(candidate: str) -> int:
     return len(candidate) if closed and tokens[0].type == "front_matter" else 0
 
 
-def _opaque(plain: str, position: int = 0) -> Iterator[_Span]:
+def _opaque(plain: str) -> Iterator[_Span]:
     """Closed fences and comments, as character spans. Nothing inside them is an entry."""
+    position = 0
     unclosed: set[str] = set()
     while opener := _OPENER.search(plain, position):
         position = opener.end()

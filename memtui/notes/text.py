@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from functools import cache
 
 from memtui.notes.links import CODE_SPAN
 
@@ -21,13 +22,15 @@ _EMPHASIS = re.compile(
     r"|(?<!\w)_(?=[^\W_])([^_]+)(?<=\S)_(?!\w)|(?<!\w)__(?=[^\W_])([^_]+ [^_]+)__(?!\w)"
 )
 _MEANINGFUL = re.compile(
-    rf"[{CJK}]|[^\W{CJK}]+"
+    r" ?([A-Za-z0-9]++(?!\w)"  # the usual word, found quickly
+    rf"|[{CJK}]|[^\W{CJK}]+"
     r"|(?<![\w)\]%-])-+(?=[A-Za-z0-9$.])"  # a sign or a flag, not a dash
     r"|(?<=\d)[,:](?=\d)|(?<![^\x00-\x7f])(?<!\.)\.(?=[a-z0-9])|\.\.?(?=/)"  # 1,000  .env  ../
     r"|!(?==)|(?<!\S)!(?=\w)"
-    r"|[^\s\w,;:.!?\"'-]"
+    r"|[^\s\w,;:.!?\"'-])"
 )
 _WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _IS_CJK = re.compile(f"[{CJK}]")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
 
@@ -50,7 +53,7 @@ def normal(text: str) -> str:
 def terms(text: str) -> list[str]:
     """Loose search terms in order: stemmed lower-case words, and bigrams for CJK."""
     if text.isascii():
-        return [_stem(word) for word in _WORD.findall(text.lower())]
+        return list(map(_stem, _ASCII_WORD.findall(text.lower())))
     found = []
     for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
         if _IS_CJK.match(word):
@@ -66,11 +69,6 @@ def short_hash(*parts: object, length: int = 10) -> str:
     return hashlib.sha256(data).hexdigest()[:length]
 
 
-_stems: dict[str, str] = {}
-
-
+@cache
 def _stem(word: str) -> str:
-    stem = _stems.get(word)
-    if stem is None:
-        stem = _stems[word] = _ENDING.sub("", word)
-    return stem
+    return _ENDING.sub("", word)

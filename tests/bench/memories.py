@@ -1,9 +1,10 @@
 """The seeded memories that the jobs run on."""
 
+import compileall
 import subprocess
 from datetime import date
 
-from memtui import Memory
+import memtui
 from tests.generated.history import generate
 
 # Entries and commits.
@@ -17,4 +18,6 @@ def prepare(folder, size):
         generate(folder, entries=size[0], commits=size[1], last_day=LAST_DAY)
         # Packed as git itself would pack it, which fast-import does not do.
         subprocess.run(["git", "-C", folder, "repack", "-adfq"], check=True)
-    Memory(folder).load_history()
+    # An installed package starts from bytecode, as the baselines' libraries do.
+    compileall.compile_dir(memtui.__path__[0], quiet=1)
+    memtui.Memory(folder).load_history()
