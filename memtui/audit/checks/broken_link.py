@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -14,24 +15,45 @@ from memtui.notes.links import Link, find_links, is_link_only, is_pointer, spell
 
 # Shell tests, nested arrays and templates only look like links; `~` and `/` lead out of memory.
 _NO_NOTE = re.compile(r"^[-~$!\d\s,.]*$|^[-~$!]|[$<>{}*\"=]|\.{3}|…")
+_A_WHOLE_FOLDER = 4
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
     mender = _Mender(subject)
-    for entry in subject.entries:
-        for link in find_links(entry.text):
-            if not _leads_somewhere(subject, entry, link):
-                message = f"The link to {quote(link.target)} leads to no file"
-                yield Sighting(link.target, message, (entry,), mender.fix(entry, link))
+    broken = [
+        (entry, link, _lost_folder(subject, entry, link))
+        for entry in subject.entries
+        for link in find_links(entry.text)
+        if not _leads_somewhere(subject, entry, link)
+    ]
+    targets = Counter(folder for folder, _ in {(f, link.target) for _, link, f in broken})
+    for entry, link, folder in broken:
+        if folder and targets[folder] >= _A_WHOLE_FOLDER and not mender.successor(link):
+            # One cause, and the links are the only record of what to look for: no fix.
+            message = f"The folder {folder}/ is not there, and links name {targets[folder]} files"
+            yield Sighting(f"{folder}/", f"{message} in it", (entry,))
+        else:
+            message = f"The link to {quote(link.target)} leads to no file"
+            yield Sighting(link.target, message, (entry,), mender.fix(entry, link))
+
+
+def _lost_folder(subject: Subject, entry: Entry, link: Link) -> str:
+    """The outermost folder on the link's way that does not exist."""
+    parts = link.target.split("/")
+    folders = ("/".join(parts[:n]) for n in range(1, len(parts)))
+    return next((folder for folder in folders if not _exists(subject, entry, folder)), "")
 
 
 def _leads_somewhere(subject: Subject, entry: Entry, link: Link) -> bool:
     if subject.snapshot.resolve(link, entry.path) or _NO_NOTE.search(link.target):
         return True
-    # A folder, a file that git ignores and a file beside the memory are in no snapshot.
+    return _exists(subject, entry, link.target)
+
+
+def _exists(subject: Subject, entry: Entry, path: str) -> bool:
+    """A folder, a file that git ignores and a file beside the memory are in no snapshot."""
     root = subject.view.store.root
-    starts = (root, (root / entry.path).parent)
-    return any(os.path.exists(start / link.target) for start in starts)
+    return any(os.path.exists(start / path) for start in (root, (root / entry.path).parent))
 
 
 class _Mender:
@@ -41,7 +63,7 @@ class _Mender:
     def fix(self, entry: Entry, link: Link) -> Fix:
         text, links = entry.text, find_links(entry.text)
         broken = [other for other in reversed(links) if other.target == link.target]
-        if path := self._successor(link):
+        if path := self.successor(link):
             beside = posixpath.relpath(path, posixpath.dirname(entry.path) or ".")
             for other in broken:
                 target = spell_target(path if other.wiki else beside, other.wiki)
@@ -55,7 +77,7 @@ class _Mender:
             text = _unlinked(text, other)
         return Fix("Keep the words and drop the link", (Reword(entry, text),))
 
-    def _successor(self, link: Link) -> str | None:
+    def successor(self, link: Link) -> str | None:
         """The one file that has the same name, or else the one that took the old file's entries."""
         name = _name(link.target)
         found = self._by_name.get(name) or self._moved_to.get(name, set())

@@ -10,6 +10,7 @@ _NO_TOPIC = re.compile(
     r"(?i)(?:^|/)(?:misc\w*|general|others?|notes?|stuff|random|inbox|scratch\w*|everything"
     r"|杂项|杂记|其他|其它|笔记|备忘)(?:[-_]notes)?\.\w+$"
 )
+_NAME = re.compile(r"[!-~]+")
 _MOST_ENTRIES = 100
 _MOST_WITHOUT_TOPIC = 30
 _MOST_TOKENS = 10_000
@@ -19,8 +20,8 @@ def find(subject: Subject) -> Iterator[Sighting]:
     for note in subject.notes:
         if subject.snapshot.role(note.path) != "note":
             continue
-        # However long, a table is one list of one kind of thing.
-        entries = [entry for entry in note.entries if entry.block.kind != "row"]
+        # However long, a table or a list of bare names is about one kind of thing.
+        entries = [e for e in note.entries if e.block.kind != "row" and not _NAME.fullmatch(e.text)]
         most = _MOST_WITHOUT_TOPIC if _NO_TOPIC.search(note.path) else _MOST_ENTRIES
         if len(entries) > most or sum(estimate_tokens(e.text) for e in entries) > _MOST_TOKENS:
             message = (

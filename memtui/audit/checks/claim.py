@@ -13,21 +13,23 @@ from memtui.notes.text import CJK
 
 Claim = tuple[str, ...]
 NOT = "¬"
-AND = "&"
+# Joints: a comma or a conjunction, and a small word such as "is" or "to".
+AND, LINK = "&", "·"
 # Every number starts so, whether it was written in digits or in words.
 NUMBER = "№"
 
 _TOKEN = re.compile(
-    r"(?<![\w.])v?\d+(?:[.,:/-]\d+)*|\d+(?:[.,:/-]\d+)*|[零一二两三四五六七八九十百千万]+"
+    r"https?://[!-~]*[\w/]|(?<![\w.])v?\d+(?:[.,:/-]\d+)*|\d+(?:[.,:/-]\d+)*|[零一二两三四五六七八九十百千万]+"
     r"|禁止|严禁|避免|切勿|无需|无须|禁用|停用|启用|关闭|开启|打开|允许|可以|必须|应该|应当|需要"
     r"|永远|总是|始终|绝对|已经|现在|目前|使用|采用|进行|没有|之前|之后|以及"
     rf"|[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W_{CJK}]+(?:['’][a-z]+)?"
     r"|(?<![\w-])-(?=\d)|[<>=^~+$%/#&,、✅❌✓✗→←]|!(?==)"
 )
-_FILLER = """a an the is are be been being am do does did to of that it its now currently always
+_FILLER = "a an the 的 地 了"
+_LINKS = """is are be been being am do does did to of that it its now currently always
     should must shall please can may will would ever any longer anymore also just still yet
     has have had
-    的 地 了 是 为 要 会 能 可 请 得 应 需 都 也 就 再 已 把 被 很 有 绝 从
+    是 为 要 会 能 可 请 得 许 准 允许 应 需 都 也 就 再 已 把 被 很 有 绝 从
     可以 必须 应该 应当 需要 永远 总是 始终 绝对 已经 现在 目前 进行"""
 _NEGATIONS = """not no never cannot dont don't doesn't didn't isn't aren't can't won't shouldn't
     mustn't needn't hasn't haven't avoid non
@@ -44,24 +46,28 @@ _LARGE = {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "e
 _LARGE |= {"ninety": 90, "hundred": 100, "thousand": 1000}
 _HAN_DIGITS = dict(zip("零一二两三四五六七八九", (0, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 _HAN_UNITS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
-_ENDING = re.compile(r"(?<=[a-z]{2})(?:ies|ied|y|ing|ed|es|e|(?<!s)s)$")
+_ENDINGS = [
+    re.compile(rf"(?<=[a-z]{{2}})(?:{e})$") for e in ("(?<!s)s", "ing|(?<!e)ed", "i?e|[iy]")
+]
 _UNDOING = re.compile(r"un(?!der|i[a-z]|til|less)(?=[a-z]{3})")
 
 
 @remembered
 def claim(text: str) -> Claim:
-    return tuple(word for word in with_joints(text) if word != AND)
+    return tuple(word for word in with_joints(text) if word not in (AND, LINK))
 
 
 def with_joints(text: str) -> Claim:
-    """The claim, with `AND` where a comma or a conjunction joins its parts."""
+    """The claim with its joints, which show how its parts hang together."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     return tuple(word for token in _TOKEN.findall(text) for word in _meaning(token))
 
 
 def _stem(word: str) -> str:
-    stem = _ENDING.sub("", word)
+    stem = word
+    for ending in _ENDINGS if re.search("[aeiouy]", word) else ():  # https is no plural
+        stem = ending.sub("", stem)
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
 
 
@@ -69,10 +75,10 @@ def _vocabulary() -> dict[str, Claim]:
     numbers = {word: n for n, word in enumerate(_COUNTING.split())} | _LARGE
     known: dict[str, Claim] = {word: (f"{NUMBER}{n}",) for word, n in numbers.items()}
     known |= {"once": (f"{NUMBER}1", _stem("time")), "twice": (f"{NUMBER}2", _stem("time"))}
-    known |= dict.fromkeys(_FILLER.split(), ())
+    known |= dict.fromkeys(_FILLER.split(), ()) | dict.fromkeys(_LINKS.split(), (LINK,))
     known |= dict.fromkeys(_NEGATIONS.split(), (NOT,))
     known |= dict.fromkeys(("and", "or", ",", "、", "&", "和", "与", "或", "及", "以及"), (AND,))
-    return known | {word: (same,) for word, same in _SYNONYMS.items()} | {"允许": ()}
+    return known | {word: (same,) for word, same in _SYNONYMS.items()}
 
 
 _KNOWN = _vocabulary()
@@ -88,7 +94,7 @@ def _meaning(token: str) -> Claim:
         return (NUMBER + re.sub(r",(?=\d{3}\b)", "", word.removeprefix("v")),)
     if word[0] in _HAN_DIGITS or word[0] in _HAN_UNITS:
         return (f"{NUMBER}{han_number(word)}",)
-    if word[0] == "-":
+    if word[0] == "-" or "://" in word:
         return (token,)  # -d and -D are different flags
     stem = _stem(word.removesuffix("'s"))
     if stem in _OPPOSITE_OF:

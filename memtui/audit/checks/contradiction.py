@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from memtui.audit.checks.check import Sighting, Subject, quote, remembered
-from memtui.audit.checks.claim import AND, NOT, NUMBER, Claim, claim, with_joints
+from memtui.audit.checks.claim import AND, LINK, NOT, NUMBER, Claim, claim, with_joints
 from memtui.audit.checks.setting import same_section, same_subject, setting
 from memtui.audit.checks.tense import is_incident
 from memtui.notes.entry import Entry
@@ -23,7 +23,7 @@ _NUMBERED = frozenset(
         room floor team user customer 步骤 阶段"""
     )
 )
-_DATE = re.compile(r"\d+[-/]\d+")
+_DATE = re.compile(r"\d+[-/]\d+|\b(?:19|20)\d\d$")
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
@@ -40,12 +40,15 @@ def contradict(first: str, second: str) -> str | None:
     a, b = claim(first), claim(second)
     if a == b or _outline(first) != _outline(second):
         return None
-    if (a.count(NOT) == 0) != (b.count(NOT) == 0) or abs(a.count(NOT) - b.count(NOT)) == 1:
+    if (a.count(NOT) - b.count(NOT)) % 2:
         return "a negation" if _affirmed(a) == _affirmed(b) else None
+    if sorted(joined := with_joints(first)) == sorted(other := with_joints(second)):
+        return "the order" if _is_swap(joined, other) else None
     if sorted(a) == sorted(b):
-        return "the order" if _is_swap(with_joints(first), with_joints(second)) else None
-    are_events = is_incident(first) and is_incident(second)
-    return "a number" if _is_other_number(a, b) and not are_events else None
+        return "the order" if _is_swap(a, b) else None
+    differing = [word for word, theirs in zip(a, b, strict=False) if word != theirs]
+    is_one_number = len(differing) == 1 and len(a) == len(b) > 1
+    return "a number" if is_one_number and not _is_label(first, differing[0]) else None
 
 
 @remembered
@@ -86,21 +89,20 @@ def _affirmed(words: Claim) -> Claim:
     return tuple(word for word in words if word != NOT)
 
 
-def _is_other_number(a: Claim, b: Claim) -> bool:
-    differing = [n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y]
-    if len(differing) != 1 or len(a) < 2:
-        return False
-    (n,) = differing
-    if n == 0:
-        return not _DATE.search(a[0])
-    is_name = a[n - 1] in _NUMBERED and (n + 1 < len(a) or a[n - 1] == "#") and n <= 3
-    return not is_name and a[n + 1 : n + 2] != ("号",)
+def _is_label(text: str, number: str) -> bool:
+    """Whether `number` says which thing or which event is meant: "Step 2", "Shipped on DATE"."""
+    words = with_joints(text)
+    n = words.index(number)
+    before, after = words[n - 1] if n else None, words[n + 1 :]
+    if _DATE.search(number) and (n == 0 or is_incident(text)):
+        return True
+    is_counted = before in _NUMBERED and (before == "#" or bool(after) or is_incident(text))
+    return is_counted or after[:1] == ("号",)
 
 
 def _is_swap(a: Claim, b: Claim) -> bool:
     """Whether two parts changed places around a word such as "before", and not within a list."""
-    if a.count(AND) != b.count(AND):
-        a, b = (tuple(word for word in words if word != AND) for words in (a, b))
+    whole = len(a)
     while a and a[0] == b[0]:
         a, b = a[1:], b[1:]
     while a and a[-1] == b[-1]:
@@ -114,4 +116,6 @@ def _is_swap(a: Claim, b: Claim) -> bool:
         for end in range(start + 1, size)
         if a[end:] + a[start:end] + a[:start] == b
     ]
+    if size == whole and (LINK,) in pivots:
+        return False  # "Ines is the lead", "The lead is Ines"
     return bool(pivots) and not any(pivot[0] == pivot[-1] == AND for pivot in pivots)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from memtui.audit.checks.check import listed
+from memtui.audit.checks.check import listed, remembered
 from memtui.audit.checks.claim import NUMBER, claim
 from memtui.audit.secrets import mask
 from memtui.notes.entry import Entry
@@ -21,7 +21,9 @@ _CODE = re.compile(
 )
 _NUMBER = re.compile(r"(?<![A-Za-z\d.])v?\d+(?:[.,:/-]\d+)*")
 _WORD = re.compile(r"@[\w-]+|[A-Za-zÀ-ɏЀ-ӿ][A-Za-zÀ-ɏЀ-ӿ\d]+")
-_SENTENCE_START = re.compile(r"(?:^|[.!?:;|—–(\"“]|\s-)[\W_]*$")
+# In a headline every word has a capital.
+_HEADLINE = re.compile(r"(?:[A-Z][\w'’]*,? (?:[a-z]{1,4} ){0,2}){4,}[A-Z]\w*")
+_SENTENCE_START = re.compile(r"(?:^|[.!?:;|—–→(\"“]|\s-)[\W_]*$")
 # A capital at the start of a sentence is a name only if the word acts like a person.
 _ACTS = re.compile(
     r"['’]s\b|\s+(?:and\s+[A-Z]|(?:is|was|has|had|does|will|can|said|asked|wrote|told|own|lead|run"
@@ -70,25 +72,34 @@ def describe(lost: Iterable[Detail]) -> str:
 
 
 def details(entry: Entry) -> list[Detail]:
-    text = unicodedata.normalize("NFKC", mask(entry.text))
+    sources = (Detail("source", mask(source)) for source in entry.meta.get("source", ()))
+    return [*_details(entry.text), *sources]
+
+
+@remembered
+def _details(text: str) -> tuple[Detail, ...]:
+    text = _plain(text)
     code = [span[2].strip() for span in CODE_SPAN.finditer(text)]
     text = CODE_SPAN.sub("x", text)
     code += _CODE.findall(text)
     text = _CODE.sub("x", text)
-    return [
+    return (
         *(Detail("name", name) for name in (*_names(text), *_HAN_NAME.findall(text))),
         *(Detail("number", number) for number in _NUMBER.findall(text)),
         *(Detail("code", span) for span in code),
-        *(Detail("source", mask(source)) for source in entry.meta.get("source", ())),
-    ]
+    )
 
 
 def _names(text: str) -> Iterator[str]:
-    for word in _WORD.finditer(text):
+    for word in _WORD.finditer(_HEADLINE.sub("x", text)):
         if word[0].islower() and word[0][0] != "@":
             continue
-        opens = word[0].istitle() and _SENTENCE_START.search(text[: word.start()][-20:])
-        if not _NOT_NAMES.fullmatch(word[0]) and (not opens or _ACTS.match(text, word.end())):
+        opens = word[0].istitle() and _SENTENCE_START.search(
+            word.string[max(word.start() - 20, 0) : word.start()]
+        )
+        if not _NOT_NAMES.fullmatch(word[0]) and (
+            not opens or _ACTS.match(word.string, word.end())
+        ):
             yield word[0]
 
 
@@ -99,5 +110,18 @@ def _plain(text: str) -> str:
 def _holds(text: str, detail: Detail) -> bool:
     if detail.kind == "number":
         return all(word in claim(text) for word in claim(detail.text) if word[0] == NUMBER)
-    whole = rf"(?<![A-Za-z\d]){re.escape(_plain(detail.text))}(?![A-Za-z\d])"
-    return bool(re.search(whole, text, re.I if detail.kind == "name" else 0))
+    part = _plain(detail.text)
+    if detail.kind == "name":
+        text, part = text.lower(), part.lower()
+    start = text.find(part)
+    while start >= 0 and _runs_on(text[start - 1 : start], text[start + len(part) :][:1], part):
+        start = text.find(part, start + 1)
+    return start >= 0
+
+
+def _runs_on(before: str, after: str, part: str) -> bool:
+    """Dan is not in Dana, nor session/21 in session/214."""
+    return any(
+        pair.isascii() and pair.isalnum() and len(pair) == 2
+        for pair in (before + part[:1], part[-1:] + after)
+    )

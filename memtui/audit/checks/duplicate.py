@@ -1,6 +1,6 @@
 """`duplicate`: one fact, written more than once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from memtui.audit.checks.check import Sighting, Subject, listed, quote
 from memtui.audit.checks.claim import claim
@@ -11,8 +11,9 @@ from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
 
-_FIRST_DATES = ("added", "created")
-_LATEST_DATES = ("updated", "seen", "expires")
+_KEPT_DATE: dict[str, Callable[[list[str]], str]] = {"added": min, "created": min}
+_KEPT_DATE |= dict.fromkeys(("updated", "seen", "expires", "until"), max)
+_LIFETIMES = ("expires", "until", "importance")
 _MOST_GROUPS = 20
 
 
@@ -33,14 +34,19 @@ def merge_entries(entries: Sequence[Entry], text: str | None = None) -> tuple[Ed
 
 
 def merged_metadata(entries: Sequence[Entry]) -> dict[str, list[str]]:
-    """Every source and other value, the earliest `added`, and the latest `seen` or `expires`."""
+    """Every source and other value, and the earliest `added`. It lives as long as any of them."""
+    each = [entry.meta for entry in entries]
     meta: dict[str, list[str]] = {}
-    for entry in entries:
-        for key, values in entry.meta.items():
-            meta[key] = list(dict.fromkeys([*meta.get(key, ()), *values]))
+    for key, values in (pair for own in each for pair in own.items()):
+        meta[key] = list(dict.fromkeys([*meta.get(key, ()), *values]))
+    for key in meta.keys() & _LIFETIMES:
+        if not all(key in own for own in each):
+            meta[key] = [value for value in meta[key] if value.lower() == "core"]
+    if meta.get("importance") and len(meta.get("added", ())) > 1:
+        meta["seen"] = [*meta.get("seen", ()), *filter(parse_date, meta["added"])]
     for key, values in meta.items():
-        if key in (*_FIRST_DATES, *_LATEST_DATES) and all(map(parse_date, values)):
-            meta[key] = [min(values) if key in _FIRST_DATES else max(values)]
+        if key in _KEPT_DATE and values and all(map(parse_date, values)):
+            meta[key] = [_KEPT_DATE[key](values)]
     return meta
 
 
@@ -82,7 +88,5 @@ def _is_lossless(snapshot: Snapshot, copies: list[Entry]) -> bool:
     """Under another heading the words may mean something else, and a step may repeat on purpose."""
     first, *others = (setting(snapshot, entry) for entry in copies)
     is_step = any(character.isdigit() for entry in copies for character in entry.block.prefix)
-    fates = {
-        repr([entry.meta.get(key) for key in ("flag", "expires", "importance")]) for entry in copies
-    }
+    fates = {repr([entry.meta.get(key) for key in ("flag", *_LIFETIMES)]) for entry in copies}
     return all(same_section(first, other) for other in others) and not is_step and len(fates) == 1

@@ -4,22 +4,45 @@ from collections.abc import Iterator
 
 from memtui.audit.checks.check import Sighting, Subject, quote
 from memtui.audit.checks.finding import Fix
-from memtui.audit.checks.rewrites import dream_rewrites
-from memtui.audit.checks.tense import is_incident, rule_word
+from memtui.audit.checks.rewrites import dream_rewrites, topic_words
+from memtui.audit.checks.tense import RULE_WORDS, is_incident, rule_word
 from memtui.changes.edits import Reword
+from memtui.notes.entry import Entry
 
 # This many incidents are a pattern, and a rule drawn from them is what a dream is for.
 _A_PATTERN = 3
+_SAME_TOPIC = 0.75
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    for entry, commit, before, _ in dream_rewrites(subject.view.history):
-        if not rule_word(entry.text) or any(rule_word(old.text) for old in before):
-            continue
-        incidents = [old for old in before if is_incident(old.text)]
-        if 0 < len(incidents) < _A_PATTERN:
-            was = incidents[0].text
-            message = f"A dream ({commit.short}) turned one incident into a rule: {quote(was)}"
+    rewrites = subject.view.history.derived(dream_rewrites)
+    rules = [rewrite for rewrite in rewrites if rule_word(rewrite.entry.text)]
+    holders = _holders(subject, [rule.entry for rule in rules if not rule.before])
+    for entry, commit, before, _ in rules:
+        grounds = before or _on_topic(entry, holders)
+        incidents = [old.text for old in grounds if is_incident(old.text)]
+        if 0 < len(incidents) < _A_PATTERN and not any(rule_word(old.text) for old in grounds):
+            was, what = incidents[0], "one incident" if len(incidents) == 1 else "two incidents"
+            message = f"A dream ({commit.short}) turned {what} into a rule: {quote(was)}"
             fix = Fix(f"Go back to {quote(was)}", (Reword(entry, was),))
-            is_same_kind = len(before) == 1 and before[0].block.kind == entry.block.kind
-            yield Sighting(entry.block.normal, message, (entry,), fix if is_same_kind else None)
+            can_go_back = len(before) == 1 and before[0].block.kind == entry.block.kind
+            yield Sighting(entry.block.normal, message, (entry,), fix if can_go_back else None)
+
+
+def _holders(subject: Subject, rules: list[Entry]) -> dict[str, list[Entry]]:
+    """Who has each word of the rules that a dream added. Their incident is often in a log."""
+    wanted = frozenset[str]().union(*map(topic_words, rules))
+    holders: dict[str, list[Entry]] = {}
+    for entry in subject.snapshot.entries if wanted else ():
+        for word in entry.block.words & wanted:
+            holders.setdefault(word, []).append(entry)
+    return holders
+
+
+def _on_topic(rule: Entry, holders: dict[str, list[Entry]]) -> tuple[Entry, ...]:
+    topic = topic_words(rule) - RULE_WORDS
+    needed = max(len(topic) * _SAME_TOPIC, 2)
+    # An entry with enough of the words cannot lack all of these.
+    rarest = sorted(topic, key=lambda word: (len(holders[word]), word))[: len(topic) // 4 + 1]
+    near = dict.fromkeys(other for word in rarest for other in holders[word] if other != rule)
+    return tuple(other for other in near if len(other.block.words & topic) >= needed)

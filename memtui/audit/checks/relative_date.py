@@ -1,5 +1,6 @@
 """`relative-date`: "tomorrow" is wrong from the day after it was written."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
@@ -11,10 +12,12 @@ from memtui.history.history import History
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
 
+_DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/年]\d{1,2}[-/月]\d")
+
 
 def find(subject: Subject) -> Iterator[Sighting]:
     for entry in subject.entries:
-        if phrases := relative_dates(entry.text):
+        if (phrases := relative_dates(entry.text)) and not _is_dated_record(entry):
             words = phrases[0].words
             day = _written_on(subject.view.history, entry, words)
             text = make_absolute(entry.text, day) if day else entry.text
@@ -24,6 +27,11 @@ def find(subject: Subject) -> Iterator[Sighting]:
             written = f"; it was written on {day}" if day else ""
             message = f"“{words}” means another day each time it is read{written}"
             yield Sighting(entry.block.normal, message, (entry,), fix)
+
+
+def _is_dated_record(entry: Entry) -> bool:
+    """Under a date, or led by one, an entry is a diary's: the reader knows which day is meant."""
+    return any(_DATE_FIRST.match(text) for text in (entry.text, *entry.headings))
 
 
 def _written_on(history: History, entry: Entry, words: str) -> date | None:

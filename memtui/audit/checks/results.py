@@ -11,11 +11,9 @@ from memtui.audit.checks.registry import CHECKS, run_check
 from memtui.audit.log import Record
 from memtui.audit.view import View
 from memtui.errors import MemtuiError
+from memtui.history.history import History
 from memtui.notes.entry import Entry
-from memtui.notes.snapshot import Snapshot
 
-# Views share a snapshot until a file or a commit changes, so a verdict costs no second check.
-_by_check: WeakKeyDictionary[Snapshot, dict[str, list[Finding]]] = WeakKeyDictionary()
 _by_entry: WeakKeyDictionary[View, dict[Entry, list[Finding]]] = WeakKeyDictionary()
 
 
@@ -52,7 +50,7 @@ def every_finding(
     view: View, project: Path | None = None, codes: Iterable[str] | None = None
 ) -> list[Finding]:
     """With those that a dismissal or a verdict has answered."""
-    subject, known = Subject(view, project), _by_check.setdefault(view.snapshot, {})
+    subject, known = Subject(view, project), view.history.derived(_by_check)
     off = _named(view.store.config.checks_off)
     found = []
     for check in _named(CHECKS if codes is None else codes):
@@ -65,6 +63,11 @@ def every_finding(
                 known[check.code] = run_check(check, subject)
             found += known[check.code]
     return sorted(found, key=_gravest_first)
+
+
+def _by_check(_: History) -> dict[str, list[Finding]]:
+    """Kept with the history, which outlives a verdict, so that a verdict costs no second check."""
+    return {}
 
 
 def _gravest_first(finding: Finding) -> tuple[int, float, str, int]:

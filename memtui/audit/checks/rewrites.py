@@ -2,66 +2,104 @@
 
 from collections.abc import Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from memtui.git.log import Commit
 from memtui.history.history import History
+from memtui.history.store import Store
 from memtui.notes.entry import Entry
 from memtui.notes.text import STOP_WORDS, terms
 
 _COMMON = frozenset(terms(" ".join(STOP_WORDS)))
-_MOST_REMOVALS = 300
+_MOST_COMPARISONS = 200_000
+# The shares of a summary's words that a removed entry must hold, to count as one of its parts.
+_IN_ITS_SECTION, _ELSEWHERE, _ONLY_PART = 0.3, 0.5, 0.6
+
+# Reading an old file for one entry is the slow part, and no later commit changes the answer.
+_past: WeakKeyDictionary[Store, dict[tuple[str, str, int], Entry]] = WeakKeyDictionary()
 
 
 class Rewrite(NamedTuple):
     entry: Entry
     commit: Commit
+    # Empty if the dream only added it.
     before: tuple[Entry, ...]
-    # The rest of what the same run wrote, where a detail may have gone instead.
-    beside: tuple[int, ...]
+    # All that the run wrote, where a detail may have gone instead.
+    beside: tuple[Entry, ...]
 
 
-def dream_rewrites(history: History) -> Iterator[Rewrite]:
+def dream_rewrites(history: History) -> list[Rewrite]:
+    """Slow on a long history, so ask through `history.derived`."""
     versions, number = history.versions, history.lineage.number
     run_of = {number[name]: run.id for name, run in history.run_of.items()}
-    standing = {versions[n].wording: n for n in history.live if versions[n].judged}
-    written: dict[str, list[int]] = {}
-    for wording in standing:
-        if run := run_of.get(versions[wording].commit):
-            written.setdefault(run, []).append(wording)
-    removed: dict[str, list[int]] = {}
-    for n in history.removals:
-        if (run := run_of.get(versions[n].commit)) and run in written and versions[n].judged:
-            removed.setdefault(run, []).append(n)
-    for run, wordings in written.items():
-        absorbed = _absorbed(history, wordings, removed.get(run, []))
-        for wording in wordings:
-            is_rewrite = versions[wording].kind in ("reworded", "merged", "split")
-            parents = versions[wording].parents if is_rewrite else ()
-            before = (*map(history.entry, parents), *absorbed.get(wording, ()))
-            if before:
-                entry = history.entry(standing[wording])
-                yield Rewrite(entry, history.commit(wording), before, tuple(wordings))
+    written: dict[str, dict[int, Entry]] = {}
+    for n in history.live if run_of else ():
+        wording = versions[n].wording
+        if (run := run_of.get(versions[wording].commit)) and versions[n].judged:
+            written.setdefault(run, {})[wording] = history.entry(n)
+    removed: dict[str | None, list[int]] = {}
+    for n in history.removals if written else ():
+        if versions[n].judged:
+            removed.setdefault(run_of.get(versions[n].commit), []).append(n)
+    return [
+        rewrite
+        for run, entries in written.items()
+        for rewrite in _of_run(history, entries, removed.get(run, []))
+    ]
 
 
-def _absorbed(history: History, wordings: list[int], removals: list[int]) -> dict[int, list[Entry]]:
+def topic_words(entry: Entry) -> frozenset[str]:
+    return frozenset(word for word in entry.block.words - _COMMON if not word.isdigit())
+
+
+def _of_run(history: History, entries: dict[int, Entry], removals: list[int]) -> Iterator[Rewrite]:
+    parents = {n: _parents(history, n) for n in entries}
+    # One whose numbers alone were brought up to date has taken nothing in.
+    fresh = {
+        n: entry
+        for n, entry in entries.items()
+        if entry.block.kind != "row" and topic_words(entry) not in map(topic_words, parents[n])
+    }
+    is_feasible = 0 < len(fresh) * len(removals) <= _MOST_COMPARISONS
+    parts = _parts(fresh, [_as_written(history, n) for n in removals]) if is_feasible else {}
+    beside = tuple(entries.values())
+    for n, entry in entries.items():
+        before = (*parents[n], *parts.get(n, ()))
+        if not parents[n] and len(before) == 1 and _share(entry, before[0]) < _ONLY_PART:
+            before = ()
+        yield Rewrite(entry, history.commit(n), before, beside)
+
+
+def _parents(history: History, wording: int) -> list[Entry]:
+    version = history.versions[wording]
+    is_rewrite = version.kind in ("reworded", "merged", "split")
+    return [_as_written(history, n) for n in version.parents] if is_rewrite else []
+
+
+def _as_written(history: History, version: int) -> Entry:
+    record, known = history.versions[version], _past.setdefault(history.store, {})
+    place = (record.path, record.blob, record.position)
+    if place not in known:
+        known[place] = history.entry(version)
+    return known[place]
+
+
+def _parts(summaries: dict[int, Entry], removed: list[Entry]) -> dict[int, list[Entry]]:
     """A summary keeps too few words to be matched with its parts, so lineage calls them removed.
 
-    Each removal goes to the entry of the same run that is most made of its words.
+    Each removed entry goes to the summary that is most made of its words.
     """
-    absorbed: dict[int, list[Entry]] = {}
-    if len(removals) > _MOST_REMOVALS or not removals:
-        return absorbed
-    new = {n: history.entry(n) for n in wordings}
-    for old in map(history.entry, removals):
-        shares = {n: _share(old, entry) for n, entry in new.items()}
-        best = max(shares, key=shares.__getitem__)
-        if shares[best] >= (0.3 if new[best].path == old.path else 0.5):
-            absorbed.setdefault(best, []).append(old)
-    return absorbed
+    parts: dict[int, list[Entry]] = {}
+    topics = {n: words for n, entry in summaries.items() if (words := topic_words(entry))}
+    for old in removed if topics else ():
+        words = old.block.words
+        share, best = max((len(topic & words) / len(topic), n) for n, topic in topics.items())
+        is_near = (summaries[best].path, summaries[best].headings) == (old.path, old.headings)
+        if old.block.kind != "row" and share >= (_IN_ITS_SECTION if is_near else _ELSEWHERE):
+            parts.setdefault(best, []).append(old)
+    return parts
 
 
-def _share(old: Entry, new: Entry) -> float:
-    if "row" in (old.block.kind, new.block.kind):
-        return 0  # a table that rolls over sums nothing up
-    words = new.block.words - _COMMON
-    return len(words & old.block.words) / len(words) if words else 0
+def _share(summary: Entry, part: Entry) -> float:
+    topic = topic_words(summary)
+    return len(topic & part.block.words) / len(topic)

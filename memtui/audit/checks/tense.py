@@ -2,7 +2,9 @@
 
 import re
 
+from memtui.audit.checks.check import remembered
 from memtui.audit.checks.prose import own_words
+from memtui.notes.text import terms
 
 _INCIDENT = re.compile(
     r"(?i)\b(?:once|twice|one time|one-off|this time|that time|last time|had to|yesterday|today"
@@ -11,17 +13,22 @@ _INCIDENT = re.compile(
     r"|crashed|asked|timed out|helped|fixed|worked)\b|^\W*(?:we |i )?[a-z]{2,}[^e\W]ed\b"
     r"|一次|有次|这次|那次|上次|昨天|今天|不得不|只好|曾经?|[跑试改修启败挂]了"
 )
+_ENGLISH_RULES = """always, never, must, should, do not, don't, whenever, every time, each time,
+    before every, after every, in all cases, without exception, as a rule"""
+_CHINESE_RULES = "总是 始终 永远 一律 每次 必须 务必 绝不 从不 一定要 禁止 都要 不要"
 _RULE = re.compile(
-    r"(?i)\b(?:always|never|must|every time|each time|whenever|in all cases|without exception"
-    r"|should|do not|don't|before every|after every|as a rule)\b"
-    r"|总是|始终|永远|一律|每次|必须|务必|绝不|从不|一定要|禁止|都要|不要"
+    rf"\b(?:{'|'.join(map(str.strip, _ENGLISH_RULES.split(',')))})\b"
+    rf"|{'|'.join(_CHINESE_RULES.split())}",
+    re.I,
 )
+RULE_WORDS = frozenset(terms(f"{_ENGLISH_RULES} {_CHINESE_RULES}"))
 
 
 def is_incident(text: str) -> bool:
     return bool(_INCIDENT.search(own_words(text))) and not rule_word(text)
 
 
+@remembered
 def rule_word(text: str) -> str | None:
     """The word that makes `text` a standing rule, if one does."""
     found = _RULE.search(own_words(text))

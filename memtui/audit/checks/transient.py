@@ -12,12 +12,13 @@ _PASSING = re.compile(
     r"\b(?:right now|just now|for now|at the moment|this (?:morning|afternoon|evening)"
     r"|(?:in|for|during) (?:this|the current) (?:session|conversation|chat)"
     r"|(?:currently|still) (?:running|working on|debugging|investigating|waiting|failing|down"
-    r"|building|deploying|looking into|editing|blocked|broken)"
+    r"|deploying|looking into|editing|blocked|broken)"
     r"|temporarily (?:\w+ed|down|off|on|set|using|unavailable|broken)|pid:? \d{2,})\b"
     r"|(?<![\w/])/tmp/\S*\d{3}"
     r"|刚才|刚刚|此刻|暂时|[本这]次会话|当前会话|今天[上中下]午|今天早上"
     r"|(?:目前|现在|当前|^)正在|正在(?:排查|调试|等待)|临时(?:改|用|关|开|禁用|切|把)"
 )
+_SECOND_SENTENCE = re.compile(r"[.;!?]\s+\S|[。；！？]\S")
 _CONDITION = re.compile(r"\b(?:if|when|unless|whether)\b|如果|每当")
 
 
@@ -27,7 +28,9 @@ def find(subject: Subject) -> Iterator[Sighting]:
         # An entry that has been given a lifetime will go when that runs out.
         if words and not entry.meta.keys() & {"expires", "until", "importance"}:
             message = f"“{words}” marks a passing state, which will mislead once it is over"
-            yield Sighting(entry.block.normal, message, (entry,), removal((entry,)))
+            # In a longer entry, the rest may be worth keeping.
+            fix = None if _SECOND_SENTENCE.search(entry.text) else removal((entry,))
+            yield Sighting(entry.block.normal, message, (entry,), fix)
 
 
 @remembered
