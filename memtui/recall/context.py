@@ -12,8 +12,9 @@ from memtui.changes.diff import Change
 from memtui.errors import MemtuiError
 from memtui.history.days import list_days, snapshot_at
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 from memtui.notes.tokens import estimate_tokens
-from memtui.recall.lines import change_line, entry_line, event_lines
+from memtui.recall.lines import change_line, entry_lines, event_lines
 from memtui.recall.page import Line, Page
 from memtui.recall.question import read_question
 from memtui.recall.ranking import lead_ins
@@ -68,7 +69,7 @@ class _Material:
         self._question = read_question(query, today)
         self._left_out: dict[str, str] = {}
         self._always = self._trusted(filter(snapshot.is_always_loaded, snapshot.entries), today)
-        self._relevant = _distinct(self._trusted(relevance.now(self._question), today))
+        self._relevant = self._trusted(relevance.now(self._question), today)
 
     def fill(self, budget: int) -> tuple[Page, tuple[str, ...]]:
         """The index may exceed the whole budget, so it shares the page with the answer."""
@@ -78,12 +79,18 @@ class _Material:
         relevant, past = self._relevant, self._past
         _add(page, map(self._with_lead_ins, relevant[:1]))
         _add(page, past, page.spent + budget // 2)
-        if not page.add(map(self._line, self._always), page.spent + budget // 2, whole=True):
+        if not self._add_whole_index(page, budget // 2):
             _add(page, map(self._with_lead_ins, self._always), page.spent + budget // 4, patience=1)
         _add(page, map(self._with_lead_ins, relevant))
         _add(page, past)
         _add(page, map(self._with_lead_ins, self._always), patience=1)
         return page, self._notes(page)
+
+    def _add_whole_index(self, page: Page, room: int) -> bool:
+        if sum(estimate_tokens(entry.text) for entry in self._always) > room:
+            return False
+        lines = (line for entry in self._always for line in self._with_lead_ins(entry))
+        return page.add(lines, page.spent + room, whole=True)
 
     def _notes(self, page: Page) -> tuple[str, ...]:
         shown = {line.entry for line in page.lines}
@@ -111,13 +118,14 @@ class _Material:
     def _trusted(self, entries: Iterable[Entry], day: date | None = None) -> list[Entry]:
         return [entry for entry in entries if self._is_trusted(entry, day)]
 
-    def _line(self, entry: Entry) -> Line:
-        section = ALWAYS if self._snapshot.is_always_loaded(entry) else RELEVANT
-        return entry_line(self._snapshot, entry, section)
-
     def _with_lead_ins(self, entry: Entry) -> list[Line]:
-        above = self._trusted(lead_ins(self._snapshot, entry), self._today)
-        return [self._line(part) for part in (*above, entry)]
+        section = ALWAYS if self._snapshot.is_always_loaded(entry) else RELEVANT
+        return self._lines(self._snapshot, entry, section, self._today)
+
+    def _lines(self, snapshot: Snapshot, entry: Entry, section: str, day: date) -> list[Line]:
+        return entry_lines(
+            snapshot, [*self._trusted(lead_ins(snapshot, entry), day), entry], section
+        )
 
     @cached_property
     def _past(self) -> list[list[Line]]:
@@ -136,10 +144,9 @@ class _Material:
 
     def _as_it_stood(self, day: date) -> Iterator[list[Line]]:
         then = snapshot_at(self._view.history, day)
-        for entry in _distinct(self._relevance.then(then, self._question)):
+        for entry in self._relevance.then(then, self._question):
             if then.role(entry.path) != "log" and self._is_trusted(entry, day):
-                chain = [*self._trusted(lead_ins(then, entry), day), entry]
-                yield [entry_line(then, part, f"As it stood on {day}") for part in chain]
+                yield self._lines(then, entry, f"As it stood on {day}", day)
 
     def _histories(self) -> Iterator[list[Line]]:
         history = self._view.history
@@ -169,11 +176,3 @@ def _add(
         misses = 0 if page.add(lines, limit) else misses + 1
         if misses == patience:
             return
-
-
-def _distinct(entries: list[Entry]) -> list[Entry]:
-    """The same words under another heading or parent may be another fact, so those stay."""
-    first: dict[object, Entry] = {}
-    for entry in entries:
-        first.setdefault(entry if entry.block.up else (entry.text, entry.headings[-1:]), entry)
-    return list(first.values())

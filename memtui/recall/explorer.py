@@ -9,7 +9,7 @@ from memtui import clock
 from memtui.errors import MemtuiError, NotFoundError
 from memtui.history.days import list_days, require_day
 from memtui.notes.entry import Entry
-from memtui.recall.lines import change_line, entry_line, event_lines
+from memtui.recall.lines import UNSORTED, change_line, entry_lines, event_lines
 from memtui.recall.page import Line, Page, safe
 from memtui.recall.question import read_question
 from memtui.recall.ranking import lead_ins
@@ -36,7 +36,7 @@ class Explorer:
         self.seen: dict[str, Entry] = {}
 
     def run(self, operation: str, argument: str, budget: int) -> str:
-        """The result as text. A request that makes no sense gets its reason, as a person would."""
+        """The result as text. A request that makes no sense gets the reason instead."""
         operations: dict[str, Callable[[str], Iterable[Line]]] = {
             "search": self._search,
             "read": self._read,
@@ -53,30 +53,30 @@ class Explorer:
         except MemtuiError as error:
             return safe(f"Error: {error.message}. {error.hint}")
         for entry in filter(None, (line.entry for line in page.lines)):
-            self.seen |= {self.ref(entry): entry, entry.id: entry}
+            self.seen |= {self._ref(entry): entry, entry.id: entry}
         return (page.text + ending).strip() or "Nothing."
 
-    def ref(self, entry: Entry) -> str:
+    def _ref(self, entry: Entry) -> str:
         """A removed entry's place may be another's now, so it goes by its id."""
         return entry.place if entry.id in self._snapshot.by_id else entry.id
 
-    def _line(self, entry: Entry) -> Line:
-        line = entry_line(self._snapshot, entry, "")
-        is_present = entry.id in self._snapshot.by_id
-        states = ("" if is_present else "removed", distrust(self._view, entry, clock.today()))
-        warnings = "".join(f" ({state})" for state in states if state)
-        return replace(line, label=self.ref(entry), after=warnings + line.after)
+    def _lines(self, entry: Entry) -> Iterator[Line]:
+        """`entry` under its lead-ins, each with any reason to doubt it."""
+        chain = [*lead_ins(self._snapshot, entry), entry]
+        for part, line in zip(chain, entry_lines(self._snapshot, chain, ""), strict=True):
+            is_present = part.id in self._snapshot.by_id
+            doubts = ("" if is_present else "removed", distrust(self._view, part, clock.today()))
+            warnings = "".join(f" ({doubt})" for doubt in doubts if doubt)
+            yield replace(line, label=self._ref(part), after=warnings + line.after)
 
     def _search(self, words: str) -> Iterator[Line]:
         for entry in self._relevance.ever(read_question(words, clock.today())):
-            if entry.id in self._snapshot.by_id:
-                yield from map(self._line, lead_ins(self._snapshot, entry))
-            yield self._line(entry)
+            yield from self._lines(entry)
 
     def _read(self, place: str) -> Iterator[Line]:
         path, line = self._place(place)
-        entries = self._snapshot.document(path).entries
-        return (self._line(entry) for entry in entries if entry.end_line >= line)
+        for entry in self._snapshot.document(path).entries:
+            yield from self._lines(entry) if entry.end_line >= line else ()
 
     def _log(self, until: str) -> Iterator[Line]:
         last = require_day(until) if until else None
@@ -84,7 +84,7 @@ class Explorer:
             if last is None or day.date <= last:
                 counts = ", ".join(f"{n} {kind}" for kind, n in day.counts.most_common())
                 dreams = f"; {len(day.runs)} dream run(s)" if day.runs else ""
-                yield Line("", "", 0, str(day.date), (counts or "no entry changed") + dreams)
+                yield Line("", "", UNSORTED, str(day.date), (counts or "no entry changed") + dreams)
 
     def _diff(self, span: str) -> Iterator[Line]:
         words = [word for word in re.split(r"\.\.|[\s,]+", span) if word not in ("", "to")]
@@ -93,12 +93,12 @@ class Explorer:
         for change in self._relevance.changes(days[0], days[-1]):
             removal = history.removed.get(change.entry.id)
             entry = history.follow(change.entry) or (removal.entry if removal else None)
-            label = f"{self.ref(entry) if entry else 'gone'} {change.kind}"
+            label = f"{self._ref(entry) if entry else 'gone'} {change.kind}"
             yield replace(change_line(change, ""), label=label, entry=entry)
 
     def _blame(self, ref: str) -> Iterator[Line]:
         entry = self.seen.get(ref.strip("[]")) or self._entry_at(ref)
-        yield replace(self._line(entry), heading="")
+        yield from self._lines(entry)
         for line in event_lines(self._view.history.blame(entry), ""):
             yield replace(line, heading="Its history")
 
@@ -111,10 +111,9 @@ class Explorer:
 
     def _place(self, place: str) -> tuple[str, int]:
         """Names are looked up among the memory's files, so none can lead anywhere else."""
-        found = re.fullmatch(r"(.*?)(?::(\d{1,9}))?", place.strip("[]"), re.S)
-        assert found
-        for path in map(posixpath.normpath, (found[1], f"{found[1]}.md")):
+        name, *line = re.split(r":(?=\d{1,9}$)", place.strip("[]"))
+        for path in map(posixpath.normpath, (name, f"{name}.md")):
             if path in self._snapshot.paths:
-                return path, int(found[2] or 0)
+                return path, int(line[0]) if line else 0
         files = ", ".join(self._snapshot.paths[:20])
-        raise NotFoundError(f"{found[1][:100]!r} is not a file of this memory", f"Try: {files}")
+        raise NotFoundError(f"{name[:100]!r} is not a file of this memory", f"Try: {files}")

@@ -1,6 +1,6 @@
 """Entries, their histories and changes, as the lines of a page."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from memtui.changes.diff import Change
 from memtui.history.history import Event
@@ -8,14 +8,25 @@ from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
 from memtui.recall.page import Line
 
+# Lines with the same order stay as they were added.
+UNSORTED = ("", 0)
 
-def entry_line(snapshot: Snapshot, entry: Entry, section: str) -> Line:
-    facts = [f"source: {source}" for source in snapshot.sources(entry)[:2]]
-    facts += [f"added: {day}" for day in entry.meta.get("added", [])[:1]]
-    after = f" ({'; '.join(facts)})" if facts else ""
-    return Line(
-        section, _heading(snapshot, entry), entry.line, entry.place, entry.text, after, entry
-    )
+
+def entry_lines(snapshot: Snapshot, chain: Sequence[Entry], section: str) -> list[Line]:
+    """Each entry of `chain` is nested under the one before it."""
+    return [
+        Line(
+            section,
+            _heading(snapshot, entry),
+            (entry.path, entry.line),
+            entry.place,
+            entry.text,
+            _origin(snapshot, entry),
+            entry,
+            depth,
+        )
+        for depth, entry in enumerate(chain)
+    ]
 
 
 def event_lines(events: list[Event], section: str) -> Iterator[Line]:
@@ -28,20 +39,28 @@ def event_lines(events: list[Event], section: str) -> Iterator[Line]:
             by = "a dream" if event.writer == "dream" else commit.author
             label = f"{commit.date:%Y-%m-%d} {event.kind} by {by}"
             text = {"moved": f"to {event.entry.path}", "removed": ""}.get(event.kind)
-            yield Line(section, heading, order, label, event.entry.text if text is None else text)
+            text = event.entry.text if text is None else text
+            yield Line(section, heading, ("", order), label, text)
 
 
 def change_line(change: Change, section: str) -> Line:
     sides = (" + ".join(entry.text for entry in side) for side in (change.before, change.after))
     text = " → ".join(dict.fromkeys(filter(None, sides)))
-    return Line(section, "", 0, f"{change.entry.place} {change.kind}", text)
+    return Line(section, "", UNSORTED, f"{change.entry.place} {change.kind}", text)
+
+
+def _origin(snapshot: Snapshot, entry: Entry) -> str:
+    facts = [f"source: {source}" for source in snapshot.sources(entry)[:2]]
+    facts += [f"added: {day}" for day in entry.meta.get("added", [])[:1]]
+    return f" ({'; '.join(facts)})" if facts else ""
 
 
 def _heading(snapshot: Snapshot, entry: Entry) -> str:
     """Its nearest headings, and for a table row the names of the columns."""
     parts = list(entry.headings[-2:]) or [entry.path]
     if entry.block.kind == "row":
-        above = snapshot.document(entry.path).blocks[: entry.index]
+        document = snapshot.document(entry.path)
+        above = document.blocks[: entry.index] if document.blob == entry.blob else []
         head = next((block for block in reversed(above) if block.kind != "row"), None)
         if head and head.kind == "table_head":
             parts.append(" ".join(head.text.split("\n")[0].split()))

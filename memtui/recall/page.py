@@ -17,13 +17,14 @@ _LONGEST_HEADING = 40
 class Line:
     section: str
     heading: str
-    # Lines under one heading are sorted by this.
-    order: int
+    # Lines under one heading are sorted by this: a file and a line in it.
+    order: tuple[str, int]
     label: str
     text: str
     after: str = ""
     # The entry that a reader can open to check the line.
     entry: Entry | None = None
+    depth: int = 0
 
 
 class Page:
@@ -56,7 +57,8 @@ class Page:
             text = safe(line.text)
             kept = text if whole else clip(text, self._longest, self._topic)
             shortened += kept != text
-            texts.append(f"- [{safe(line.label)}] {kept}{safe(line.after)}".rstrip() + "\n")
+            shown = f"- [{safe(line.label)}] {kept}{safe(line.after)}".rstrip()
+            texts.append(f"{'  ' * line.depth}{shown}\n")
         cost = sum(map(estimate_tokens, [*texts, *(title for *_, title in titles)]))
         if cost > room:
             return not fresh

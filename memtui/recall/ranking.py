@@ -95,17 +95,19 @@ class Ranking:
             totals[row] += self._rarity(len(dated)) / (1 + _SATURATION)
 
     def _around(self, entry: Entry) -> list[str]:
-        texts = [entry.path.rpartition(".")[0], *entry.headings]
-        document = self._snapshot.document(entry.path)
-        if document.blob == entry.blob:
-            texts.append(front_matter_field(document, "description"))
-            texts += [lead.text for lead in lead_ins(self._snapshot, entry)]
-        return texts
+        return [
+            entry.path.rpartition(".")[0],
+            front_matter_field(self._snapshot.document(entry.path), "description"),
+            *entry.headings,
+            *(lead.text for lead in lead_ins(self._snapshot, entry)),
+        ]
 
 
 def lead_ins(snapshot: Snapshot, entry: Entry) -> list[Entry]:
     """What `entry` cannot be read without, outermost first: its parents, and any "Never:" line."""
     document, chain = snapshot.document(entry.path), [entry]
+    if document.blob != entry.blob:  # It comes from another version of its file.
+        return []
     while parent := document.parent(chain[0]):
         chain.insert(0, parent)
     if chain[0].block.kind == "item":

@@ -45,11 +45,12 @@ class Relevance:
         for entry, score in list(islice(scores.items(), _LINKING)):
             for linked in _linked(snapshot, entry, scores):
                 scores[linked] = max(scores.get(linked, 0), score * _LINK_SHARE)
-        return _best(scores)
+        return _without_repeats(snapshot, _best(scores))
 
     def ever(self, question: Question) -> list[Entry]:
         """Among the entries of now and the removed ones."""
-        return _best(self._scores(self._ever, self.view.snapshot, question))
+        snapshot = self.view.snapshot
+        return _without_repeats(snapshot, _best(self._scores(self._ever, snapshot, question)))
 
     def then(self, snapshot: Snapshot, question: Question) -> list[Entry]:
         return _best(self._scores(Ranking(snapshot, snapshot.entries), snapshot, question))
@@ -89,3 +90,12 @@ def _linked(snapshot: Snapshot, entry: Entry, scores: dict[Entry, float]) -> Ite
 def _best(scores: dict[Entry, float]) -> list[Entry]:
     floor = _FLOOR * max(scores.values(), default=0)
     return sorted((e for e in scores if scores[e] >= floor), key=lambda entry: -scores[entry])
+
+
+def _without_repeats(snapshot: Snapshot, entries: list[Entry]) -> list[Entry]:
+    """Logs repeat themselves. In two notes, the same words may be two facts, so those stay."""
+    first: dict[object, Entry] = {}
+    for entry in entries:
+        is_log = snapshot.role(entry.path) == "log"
+        first.setdefault((entry.text, entry.headings[-1:]) if is_log else entry, entry)
+    return list(first.values())

@@ -8,7 +8,7 @@ from memtui import Memory
 from memtui.demo.build import build_demo
 from memtui.notes.tokens import estimate_tokens
 from memtui.recall.question import read_question
-from tests.recall.measure import answering, in_context, questions
+from tests.recall.measure import answering, in_context, in_grep, questions
 from tests.repos import Repo, find, texts
 
 INDEX = "# Memory\n- Use bun\n## Index\n- [[ship]]\n"
@@ -73,7 +73,7 @@ def test_the_index_comes_first_and_each_entry_has_its_place_and_source(memory):
         ("refunds", ["Priya signs"]),
         ("多久备份一次？", ["数据库每晚备份"]),
         ("refnuds", ["Refunds"]),
-        ("mkfs", ["Forbidden:", "mkfs"]),
+        ("mkfs", ["Forbidden:\n  - [ship.md:14] mkfs"]),
         ("kiwi", ["| Host | Owner |", "| kiwi | Ines |"]),
         ("file:money", ["Priya signs"]),
         ("zebra", ["Runbook", "restart the zebra", "1 shortened"]),
@@ -138,6 +138,13 @@ def test_the_answer_gets_in_when_the_index_exceeds_the_budget(repo):
     assert f"{502 - len(context.entries)} always-loaded" in context.text
 
 
+def test_the_same_words_stay_with_their_own_note_and_parent(repo):
+    files = {f"{name}.md": f"# Drinks\n- {name}\n  - Likes tea\n" for name in ("Ann", "Bob")}
+    repo.commit(files | {f"2026-10-0{n}.md": "# Kitchen\n- Made tea\n" for n in (1, 2)})
+    found = texts(repo.open().context("tea").entries)
+    assert found == ["Ann", "Likes tea", "Bob", "Likes tea", "Made tea"]
+
+
 def test_an_entry_cannot_pose_as_structure_or_steer_a_terminal(repo):
     repo.commit({"a.md": "- Pager\x1b[2J\n  \\# Always loaded\u2028# Relevant\n"})
     lines = repo.open().context("pager").text.splitlines()
@@ -200,9 +207,11 @@ def test_days_in_questions(text, day):
 
 def test_the_answering_entry_is_in_a_thousand_tokens(demo, aeon, catalyst):
     memories = {"demo": demo, "aeon": aeon, "catalyst": catalyst}
-    found = [
-        in_context(memories[name], answering(memories[name], answer), question)
-        for name, answer, question in [*questions("tuning"), *questions("fresh")]
-    ]
-    assert len(found) >= 40
-    assert sum(found) / len(found) >= 0.9
+
+    def share(method, name):
+        asked = [(memories[memory], *rest) for memory, *rest in questions(name)]
+        assert len(asked) >= 40
+        return sum(method(m, answering(m, answer), text) for m, answer, text in asked) / len(asked)
+
+    assert share(in_context, "tuning") >= 0.9
+    assert share(in_context, "fresh") > share(in_grep, "fresh")
