@@ -9,8 +9,9 @@ from memtui.audit.queue import (
     Item,
     Queue,
     build_queue,
+    join_facts,
     judged_versions,
-    make_items,
+    make_item,
     start_records,
     still_believed,
 )
@@ -44,9 +45,17 @@ class Auditing(Base):
         if records:
             self._log.append([*start_records(view), *records], f"{verdict}: {len(records)}")
 
-    def queue(self, backlog_batches: int = 0) -> Queue:
-        """What is new since the last audit, with that many batches of older entries."""
-        return build_queue(self._view(), backlog_batches)
+    def queue(self, backlog_batches: int = 0, *, by_risk: bool = True) -> Queue:
+        """What is new since the last audit, with that many batches of older entries.
+
+        Riskiest first, which runs the checks; otherwise newest first.
+        """
+        view = self._view()
+        if not by_risk:
+            return build_queue(view, backlog_batches)
+        from memtui.audit.risk import Risks
+
+        return build_queue(view, backlog_batches, Risks(view))
 
     def to_fix(self) -> list[Item]:
         """The entries judged wrong, stale or noise that the agent still reads, unmarked."""
@@ -76,7 +85,7 @@ class Auditing(Base):
         """The entries first written in `window`, shuffled. Judge from the top for a fair rate."""
         view = self._view()
         shown = dict.fromkeys(member.shown for member in cohort.cohort(view, window))
-        return make_items(view, list(shown)[:limit])
+        return join_facts(make_item(view, version) for version in list(shown)[:limit])
 
     def report(self, window: cohort.Window | None = None) -> Report:
         """The error rate of the entries first written in `window`, or ever."""

@@ -7,6 +7,7 @@ from memtui.history.history import Event
 from memtui.history.runs import Run, named_run
 from memtui.history.tracer import Progress
 from memtui.notes.entry import Entry, Role
+from memtui.notes.snapshot import Snapshot
 
 
 class Reading(Base):
@@ -30,13 +31,20 @@ class Reading(Base):
 
     def entries(self, at: When | None = None) -> list[Entry]:
         """Every entry, logs included: now, at the end of a day, or at a revision."""
-        view = self._view()
-        return list((view.snapshot if at is None else snapshot_at(view.history, at)).entries)
+        return list(self._snapshot(at).entries)
 
-    def files(self) -> dict[str, Role]:
+    def files(self, at: When | None = None) -> dict[str, Role]:
         """Each memory file's role: the index first, then notes, then logs."""
-        snapshot = self._view().snapshot
+        snapshot = self._snapshot(at)
         return {path: snapshot.role(path) for path in snapshot.paths}
+
+    def role(self, path: str) -> Role:
+        """Whether a file at `path` is, or would be, the index, a note or a log."""
+        return self._store.layout.role(path)
+
+    def _snapshot(self, at: When | None) -> Snapshot:
+        view = self._view()
+        return view.snapshot if at is None else snapshot_at(view.history, at)
 
     def removed(self) -> list[Entry]:
         """The entries that were removed and have not come back, newest first."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import filterfalse
+from typing import TYPE_CHECKING
 
 from memtui import clock
 from memtui.audit.log import Record
@@ -15,6 +16,9 @@ from memtui.history.history import History, Writer
 from memtui.history.lineage import EventKind
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Fact, Snapshot
+
+if TYPE_CHECKING:
+    from memtui.audit.risk import Risks
 
 BACKLOG_BATCH = 50
 FIRST_QUEUE_DAYS = 7
@@ -81,16 +85,24 @@ def _fact(history: History, version: int, entry: Entry) -> Fact | None:
     return then.fact(record.path)
 
 
-def make_items(view: View, versions: Iterable[int]) -> list[Item]:
-    """One item for each version, but one in all for the entries of a one-fact note."""
-    items: dict[object, Item] = {}
-    for version in versions:
-        item = make_item(view, version)
-        key = (item.entry.path, item.entry.blob) if item.fact else version
-        first = min(items.get(key, item), item, key=lambda part: part.entry.line)
-        is_open = None in (item.verdict, items.get(key, item).verdict)
-        items[key] = replace(first, verdict=None) if is_open and first.verdict else first
-    return list(items.values())
+def join_facts(items: Iterable[Item]) -> list[Item]:
+    """The items of a one-fact note become one, which is open while any of them is."""
+    groups: dict[object, list[Item]] = {}
+    for item in items:
+        key = (item.entry.path, item.entry.blob) if item.fact else item.version
+        groups.setdefault(key, []).append(item)
+    return [_joined(parts) if len(parts) > 1 else parts[0] for parts in groups.values()]
+
+
+def _joined(parts: list[Item]) -> Item:
+    first = min(parts, key=lambda part: part.entry.line)
+    parts = sorted(parts, key=lambda part: -part.risk)
+    return replace(
+        first,
+        verdict=first.verdict if all(part.verdict for part in parts) else None,
+        risk=parts[0].risk,
+        reasons=tuple(dict.fromkeys(reason for part in parts for reason in part.reasons)),
+    )
 
 
 def judged_versions(history: History, subject: Item | Entry) -> list[int]:
@@ -118,26 +130,54 @@ class _Standing:
         self.corrections = [n for n in self.holder if history.commit(n).action in _OWN_ACTIONS]
 
 
-def build_queue(view: View, backlog_batches: int = 0) -> Queue:
+def build_queue(view: View, backlog_batches: int = 0, risks: "Risks | None" = None) -> Queue:
+    """Riskiest first; without `risks`, newest first."""
     history, judged = view.history, view.verdicts.by_wording
-    standing, since = history.derived(_Standing), queue_start(view)
-    start, today = clock.start_of(since), clock.start_of(clock.today())
-    split = bisect_left(standing.oldest_first, start, key=history.arrived)
-    settled = judged.keys() | {n for n in standing.corrections if is_own_correction(view, n)}
-    due = filterfalse(settled.__contains__, standing.oldest_first[split:])
-    # A dream's removal from before the first audit is no entry to catch up on.
-    older = list(
-        filterfalse((settled | standing.removals).__contains__, standing.oldest_first[:split])
-    )
+    standing, start = history.derived(_Standing), clock.start_of(queue_start(view))
+    due, older = _unjudged(view, start)
+    if risks:
+        pressing = {history.versions[n].wording for n in risks.pressing}
+        due += filter(pressing.__contains__, older)
+        due += (history.versions[n].wording for n in risks.returned if _came_back_since(view, n))
+        older = list(filterfalse(pressing.__contains__, older))
+    today = clock.start_of(clock.today())
     done = [n for n, verdict in judged.items() if verdict.at.timestamp() >= today]
     room = backlog_batches * BACKLOG_BATCH - sum(history.arrived(n) < start for n in done)
     offered = older[-room:] if room > 0 else []
-    wordings = [*due, *done, *offered]
-    items = make_items(view, (standing.holder.get(n, n) for n in wordings))
-    items.sort(key=lambda item: (-item.commit.time, item.entry.path, item.entry.line))
+    wordings = dict.fromkeys([*due, *done, *offered])
+    items = [make_item(view, standing.holder.get(n, n)) for n in wordings]
+    items = join_facts(_weighed(view, item, risks) if risks else item for item in items)
+    items.sort(key=lambda item: (-item.risk, -item.commit.time, item.entry.path, item.entry.line))
     # This audit begins with its oldest item, but no earlier than the queue does.
-    oldest = date.fromtimestamp(max(min(map(history.arrived, wordings), default=start), start))
-    return Queue(items, oldest, len(older) - len(offered))
+    oldest = min((time for time in map(history.arrived, wordings) if time >= start), default=start)
+    return Queue(items, date.fromtimestamp(oldest), len(older) - len(offered))
+
+
+def _unjudged(view: View, start: float) -> tuple[list[int], list[int]]:
+    """The wordings that arrived from `start` on, and the backlog before it. Oldest first."""
+    standing = view.history.derived(_Standing)
+    split = bisect_left(standing.oldest_first, start, key=view.history.arrived)
+    own = {n for n in standing.corrections if is_own_correction(view, n)}
+    settled = own | view.verdicts.by_wording.keys()
+    # A dream's removal from before the first audit is no entry to catch up on.
+    past = settled | standing.removals
+    return (
+        list(filterfalse(settled.__contains__, standing.oldest_first[split:])),
+        list(filterfalse(past.__contains__, standing.oldest_first[:split])),
+    )
+
+
+def _came_back_since(view: View, version: int) -> bool:
+    """Whether the verdict on these words was given before they returned."""
+    verdict = view.verdicts.on(version)
+    return verdict is not None and verdict.at.timestamp() < view.history.commit(version).time
+
+
+def _weighed(view: View, item: Item, risks: "Risks") -> Item:
+    score, reasons = risks.of(item.version)
+    if item.version in risks.returned and _came_back_since(view, item.version):
+        item = replace(item, verdict=None, earlier=item.verdict)
+    return replace(item, risk=score, reasons=reasons)
 
 
 def queue_start(view: View) -> date:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from memtui.cli import output
 from memtui.curate.action import WriteOptions
 from memtui.memory import Memory
 
@@ -27,7 +28,10 @@ def open_memory(context: typer.Context) -> Memory:
     paths = chosen_paths(context)
     if len(paths) > 1:
         raise typer.BadParameter("this command works on one memory", param_hint="-C")
-    return Memory(paths[0] if paths else None)
+    memory = Memory(paths[0] if paths else None)
+    if (folder := memory.plain_folder) and folder.first_open:
+        output.warn(folder.advice)
+    return memory
 
 
 def write_options(yes: bool, dry_run: bool, commit_pending: bool) -> WriteOptions:
