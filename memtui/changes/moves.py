@@ -73,7 +73,11 @@ class _Relinker:
         def respell(link: Link) -> str | None:
             old = self._before.resolve(link, source)
             new = self._renamed.get(old or "", old)
-            if not new or not old or self._after.resolve(link, home) == new:
+            if not (old and new):
+                return None
+            # A relative link stays one, though memtui would also find it from the root.
+            is_adrift = _is_relative(link, source, old) and not _is_relative(link, home, new)
+            if self._after.resolve(link, home) == new and not is_adrift:
                 return None
             return self._spelled(link, old, new, home)
 
@@ -94,6 +98,11 @@ class _Relinker:
         relative = posixpath.relpath(f"/{new}", f"/{posixpath.dirname(home)}")
         is_dotted = link.target.startswith("./") and not relative.startswith("../")
         return spell_target("./" * is_dotted + relative, wiki=False)
+
+
+def _is_relative(link: Link, source: str, path: str) -> bool:
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(source), link.target))
+    return not link.wiki and path in (beside, f"{beside}.md")
 
 
 def _with_targets(raw: str, respell: Callable[[Link], str | None]) -> str:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memtui.config import load_config
+from memtui.curate.driver_setup import install_driver
 from memtui.curate.writer import write
 from memtui.errors import MemtuiError
 from memtui.git.repository import Repository
@@ -64,6 +65,7 @@ def init(root: Path) -> str | None:
         if isinstance(error, OSError):
             raise MemtuiError(f"Cannot make {root}: {error.strerror}") from None
         raise
+    install_driver(store)
     return outcome.commit
 
 

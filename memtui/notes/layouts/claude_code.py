@@ -56,7 +56,7 @@ def _is_one_fact(document: Document) -> bool:
 def _default_note(text: str) -> str:
     """The index is for links only, so each fact gets a file named after its first words."""
     words = re.findall(r"[^\W_]+", text.lower())[:5]
-    return f"project_{'_'.join(words)[:_LONGEST_NAME].rstrip('_') or 'note'}.md"
+    return f"{'_'.join(words)[:_LONGEST_NAME].rstrip('_') or 'note'}.md"
 
 
 def _note_head(note: NewNote) -> str:

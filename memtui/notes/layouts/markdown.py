@@ -11,4 +11,6 @@ MARKDOWN = Layout(
     wiki_index=False,
     # As in most wikis, `[[name]]` finds name.md in any folder.
     note_name=lambda document: PurePosixPath(document.path).stem,
+    # Making a MEMORY.md would turn the folder into a native memory.
+    default_note=lambda text: "notes.md",
 )

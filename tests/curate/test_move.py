@@ -1,0 +1,127 @@
+import pytest
+
+from memtui.changes.moves import move_entry, move_file
+from memtui.notes.layouts import MARKDOWN, NATIVE
+from memtui.notes.snapshot import Snapshot
+from tests.layouts.samples import REWORDED, SAMPLES
+from tests.repos import find
+
+
+def snapshot(files, layout=NATIVE):
+    return Snapshot.of(layout, {path: text.encode() for path, text in files.items()})
+
+
+def decoded(files):
+    return {path: data and data.decode() for path, data in files.items()}
+
+
+def moved(files, words, to):
+    now = snapshot(files, MARKDOWN)
+    (entry,) = [entry for entry in now.entries if words in entry.text]
+    return decoded(move_entry(now, entry, to))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("- [[ops/ci]] and [[ops/ci.md#Flaky|tests]]", "- [[new/b c]] and [[new/b c.md#Flaky|tests]]"),
+        ('See [CI](../ops/ci.md#top "CI")', 'See [CI](../new/b%20c.md#top "CI")'),
+        ("## [CI](</ops/ci.md>)", "## [CI](</new/b%20c.md>)"),
+        ("| [[ops/ci\\|CI]] | x |", "| [[new/b c\\|CI]] | x |"),
+        ("- Fact [source: [[ops/ci]]]", "- Fact [source: [[new/b c]]]"),
+        ("[ci]: ../ops/ci.md", "[ci]: ../new/b%20c.md"),
+        ("- `[[ops/ci]]`, [[ops/cid]], [x](https://e.com/ops/ci.md)", None),
+        ("```\n[[ops/ci]]\n```", None),
+    ],
+)
+def test_every_kind_of_link_follows_a_renamed_note(before, after):
+    now = snapshot({"ops/ci.md": "- x\n", "ops/cid.md": "", "a/b.md": f"{before}\r\n"})
+    files = decoded(move_file(now, "ops/ci.md", "new/b c"))
+    assert files.pop("a/b.md", None) == (after and f"{after}\r\n")
+    assert files == {"ops/ci.md": None, "new/b c.md": "- x\n"}
+
+
+def test_a_moved_notes_own_links_keep_leading_where_they_led():
+    now = snapshot({"a.md": "[b](b.md) [me](./a.md) [[b]] [gone](gone.md)\n", "b.md": ""}, MARKDOWN)
+    files = move_file(now.with_files({"sub/b.md": b""}), "a.md", "sub")
+    assert files["sub/a.md"] == b"[b](../b.md) [me](./a.md) [[b]] [gone](gone.md)\n"
+
+
+def test_an_entry_takes_its_children_and_joins_the_list_there():
+    source = "1. Top\n   - Build [added: 2026-10-01]\n     ```\n     make\n     ```\n     - Fast\n2. Next\n"
+    assert moved({"a.md": source, "b.md": "* One\r\n* Two"}, "Build", "b") == {
+        "a.md": "1. Top\n2. Next\n",
+        "b.md": "* One\r\n* Two\r\n* Build [added: 2026-10-01]\r\n  ```\r\n  make\r\n  ```\r\n"
+        "  - Fast\r\n",
+    }
+
+
+def test_a_paragraph_stays_a_paragraph_and_its_links_are_rebased():
+    files = {"a.md": "First.\n\nSee [b](b.md)\nfor more.\n", "b.md": "- B\n"}
+    assert moved(files, "See", "sub/new") == {
+        "a.md": "First.\n",
+        "sub/new.md": "# New\n\nSee [b](../b.md)\nfor more.\n",
+    }
+
+
+def test_a_row_joins_a_table_with_its_columns_or_brings_its_header():
+    head = "| Who | What |\n|---|---|\n"
+    files = {"a.md": head + "| Ines | billing |\n", "b.md": head + "| Tomo | web |\n\nEnd.\n"}
+    assert moved(files, "Ines", "b")["b.md"] == head + "| Tomo | web |\n| Ines | billing |\n\nEnd.\n"
+    assert moved(files, "Ines", "c")["c.md"] == "# C\n\n" + files["a.md"]
+
+
+def test_a_move_is_one_commit_that_blame_follows_and_undo_takes_back(home):
+    repo = SAMPLES["native"].build(home)
+    memory, before = repo.open(), repo.files()
+    assert memory.move("ops/queue.sql", "sql/").commit
+    assert "[[sql/queue.sql]]" in repo.read("ops/deploys.md")
+    memory.move(find(memory, REWORDED).place, "releases")
+    assert repo.read("MEMORY.md").endswith("- [[people]]\n- [[releases]]\n")
+    assert [e.kind for e in memory.blame(find(memory, REWORDED))] == ["added", "reworded", "moved"]
+    memory.undo()
+    memory.undo()
+    assert (repo.files(), repo.git("status", "--porcelain")) == (before, "")
+
+
+def test_a_source_that_the_note_implied_travels_with_the_entry(home):
+    memory = SAMPLES["claude-code"].build(home).open()
+    memory.move(find(memory, "Buildkite"), "reference_ci.md")
+    assert memory.entry("reference_ci.md:7").meta == {"source": ["90ac-12"]}
+
+
+def test_a_link_by_name_needs_no_change(home):
+    repo = SAMPLES["claude-code"].build(home)
+    repo.open().move("reference_stack.md", "tools.md")
+    assert "[[our-stack]]" in repo.read("feedback_release.md")
+    assert "- [Stack](tools.md) — tools in use\n" in repo.read("MEMORY.md")
+
+
+def test_an_openclaw_marker_moves_with_its_entry(home):
+    repo = SAMPLES["openclaw"].build(home)
+    repo.open().move("MEMORY.md:8", "memory/projects/shop.md", yes=True)
+    assert "promotion" not in repo.read("MEMORY.md")
+    assert "Go\n<!-- openclaw-memory-promotion:" in repo.read("memory/projects/shop.md")
+
+
+@pytest.mark.parametrize(
+    ("what", "to", "cause"),
+    [
+        ("a.md", "b.md", "exists already"),
+        ("a.md", "B.md", "exists already"),
+        ("a.md", "../a.md", "not a file inside"),
+        ("a.md", "a.txt", "not be part"),
+        ("a.md", "c#.md", "cannot lead"),
+        ("a.md:1", "a", "already"),
+        ("a.md:1", "../b.md", "not a file inside"),
+        ("gone.md", "c.md", "no file gone.md"),
+        ("sub", "c", "is a folder"),
+        ("MEMORY.md", "c.md", "is the index"),
+    ],
+)
+def test_bad_input_names_its_cause_and_writes_nothing(repo, what, to, cause):
+    repo.commit({"MEMORY.md": "- [[a]]\n", "a.md": "- A\n", "b.md": "- B\n", "sub/c.md": "- C\n"})
+    before = repo.files()
+    ran = repo.memtui("mv", what, to)
+    assert ran.status == 2 and cause in ran.err
+    assert repo.files() == before
