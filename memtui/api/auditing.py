@@ -5,16 +5,8 @@ from typing import Literal
 
 from memtui.api.base import Base, Ref
 from memtui.audit import cohort
-from memtui.audit.queue import (
-    Item,
-    Queue,
-    build_queue,
-    join_facts,
-    judged_versions,
-    make_item,
-    start_records,
-    still_believed,
-)
+from memtui.audit.item import Item, join_facts, judged_versions, make_item
+from memtui.audit.queue import Queue, build_queue, start_records, still_believed
 from memtui.audit.rate import FirstWeek, Report, build_report, first_week_progress
 from memtui.audit.secrets import mask
 from memtui.audit.verdicts import JUDGEMENTS, Judgement, Verdict, verdict_record

@@ -1,49 +1,26 @@
 """What is waiting for a verdict."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from memtui import clock
+from memtui.audit.item import Item, join_facts, make_item
 from memtui.audit.log import Record
-from memtui.audit.verdicts import Verdict
 from memtui.audit.view import View
-from memtui.git.log import Commit
-from memtui.history.history import History, Writer
-from memtui.history.lineage import EventKind
-from memtui.notes.entry import Entry
-from memtui.notes.snapshot import Fact, Snapshot
+from memtui.history.history import History
 
 if TYPE_CHECKING:
     from memtui.audit.risk import Risks
 
 BACKLOG_BATCH = 50
 FIRST_QUEUE_DAYS = 7
+# So many older entries with findings join a day's queue unasked. More would bury the week.
+MOST_PRESSING = 15
 # Words that the reviewer chose through these actions need no second look from them.
 _OWN_ACTIONS = ("edit", "resolve")
-
-
-@dataclass(frozen=True)
-class Item:
-    """One wording to judge, or one removal by a dream. `kind` says how it came about."""
-
-    version: int
-    entry: Entry
-    kind: EventKind
-    commit: Commit
-    writer: Writer
-    verdict: Verdict | None
-    earlier: Verdict | None
-    # Whether the agent still reads this text.
-    live: bool
-    # Why it deserves a look, most pressing first.
-    reasons: tuple[str, ...] = ()
-    risk: float = 0
-    # For a note that is one fact: all its entries, which a verdict on this item covers.
-    fact: Fact | None = None
 
 
 @dataclass(frozen=True)
@@ -54,65 +31,6 @@ class Queue:
     since: date
     # Older unjudged entries that are not among the items.
     backlog: int
-
-
-def make_item(view: View, version: int) -> Item:
-    history = view.history
-    wording = history.versions[version].wording
-    commit, entry = history.commit(wording), history.entry(version)
-    return Item(
-        version,
-        entry,
-        history.versions[wording].kind,
-        commit,
-        history.writer(commit),
-        view.verdicts.on(version),
-        view.verdicts.earlier(version),
-        version in history.live,
-        fact=_fact(history, version, entry),
-    )
-
-
-def _fact(history: History, version: int, entry: Entry) -> Fact | None:
-    if version in history.live:
-        return history.snapshot.fact(entry.path)
-    record, store = history.versions[version], history.store
-    if record.kind == "removed" or not record.in_fact:
-        return None
-    then = Snapshot(
-        store.layout, {record.path: record.blob}, lambda p: store.document(p, record.blob)
-    )
-    return then.fact(record.path)
-
-
-def join_facts(items: Iterable[Item]) -> list[Item]:
-    """The items of a one-fact note become one, which is open while any of them is."""
-    groups: dict[object, list[Item]] = {}
-    for item in items:
-        key = (item.entry.path, item.entry.blob) if item.fact else item.version
-        groups.setdefault(key, []).append(item)
-    return [_joined(parts) if len(parts) > 1 else parts[0] for parts in groups.values()]
-
-
-def _joined(parts: list[Item]) -> Item:
-    first = min(parts, key=lambda part: part.entry.line)
-    parts = sorted(parts, key=lambda part: -part.risk)
-    return replace(
-        first,
-        verdict=first.verdict if all(part.verdict for part in parts) else None,
-        risk=parts[0].risk,
-        reasons=tuple(dict.fromkeys(reason for part in parts for reason in part.reasons)),
-    )
-
-
-def judged_versions(history: History, subject: Item | Entry) -> list[int]:
-    """What a verdict on `subject` judges. An item may come from an earlier view."""
-    if isinstance(subject, Entry):
-        return [history.version(subject)]
-    if subject.fact:
-        return [history.version(entry) for entry in subject.fact.entries]
-    version = history.version(subject.entry)
-    return [history.removal_of(version) or version if subject.kind == "removed" else version]
 
 
 class _Standing:
@@ -126,6 +44,8 @@ class _Standing:
             versions[n].wording: n for n in (*by_dreams, *history.live) if versions[n].judged
         }
         self.oldest_first = sorted(self.holder, key=lambda n: (history.arrived(n), n))
+        # Filled as they are needed, so that a verdict does not weigh the backlog again.
+        self.scores: dict[int, float] = {}
         self.removals = frozenset(by_dreams)
         self.corrections = [n for n in self.holder if history.commit(n).action in _OWN_ACTIONS]
 
@@ -135,14 +55,15 @@ def build_queue(view: View, backlog_batches: int = 0, risks: "Risks | None" = No
     history, judged = view.history, view.verdicts.by_wording
     standing, start = history.derived(_Standing), clock.start_of(queue_start(view))
     due, older = _unjudged(view, start)
-    if risks:
-        pressing = {history.versions[n].wording for n in risks.pressing}
-        due += filter(pressing.__contains__, older)
-        due += (history.versions[n].wording for n in risks.returned if _came_back_since(view, n))
-        older = list(filterfalse(pressing.__contains__, older))
     today = clock.start_of(clock.today())
     done = [n for n, verdict in judged.items() if verdict.at.timestamp() >= today]
-    room = backlog_batches * BACKLOG_BATCH - sum(history.arrived(n) < start for n in done)
+    caught_up = sum(history.arrived(n) < start for n in done)
+    room = backlog_batches * BACKLOG_BATCH - caught_up
+    if risks:
+        due += (history.versions[n].wording for n in risks.returned if _came_back_since(view, n))
+        pressing = _pressing(history, risks, older)
+        older = [*filterfalse(pressing.__contains__, older), *pressing]
+        room = max(room, min(MOST_PRESSING - caught_up, len(pressing)))
     offered = older[-room:] if room > 0 else []
     wordings = dict.fromkeys([*due, *done, *offered])
     items = [make_item(view, standing.holder.get(n, n)) for n in wordings]
@@ -165,6 +86,15 @@ def _unjudged(view: View, start: float) -> tuple[list[int], list[int]]:
         list(filterfalse(settled.__contains__, standing.oldest_first[split:])),
         list(filterfalse(past.__contains__, standing.oldest_first[:split])),
     )
+
+
+def _pressing(history: History, risks: "Risks", older: list[int]) -> dict[int, None]:
+    """Those of `older` that a check warns about, the riskiest last."""
+    holders = {history.versions[n].wording: n for n in risks.pressing}
+    scores = history.derived(_Standing).scores
+    found = list(filter(holders.__contains__, older))
+    scores.update({n: risks.of(holders[n]).score for n in found if n not in scores})
+    return dict.fromkeys(sorted(found, key=scores.__getitem__))
 
 
 def _came_back_since(view: View, version: int) -> bool:

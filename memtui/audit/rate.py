@@ -9,7 +9,7 @@ from typing import Literal
 
 from memtui import clock
 from memtui.audit.cohort import Member, Window, cohort, first_week, import_size
-from memtui.audit.queue import Item, make_item
+from memtui.audit.item import Item, make_item
 from memtui.audit.view import View
 
 Basis = Literal["complete", "sample", "picked"]

@@ -40,6 +40,7 @@ class History:
         self.lineage = lineage
         self.snapshot = snapshot
         self.versions = lineage.versions
+        self._people = {name.casefold() for name in store.config.people}
         self._derived: dict[object, Any] = {}
 
     def derived(self, build: "Callable[[History], T]") -> T:
@@ -79,7 +80,7 @@ class History:
     def writer(self, commit: Commit) -> Writer:
         if commit.hash in self.run_of:
             return "dream"
-        people = {name.casefold() for name in self.store.config.people}
+        people = self._people
         is_named = commit.author.casefold() in people or commit.email.casefold() in people
         return "person" if is_named or commit.action not in _NOT_A_PERSON else "session"
 

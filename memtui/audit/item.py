@@ -1,0 +1,91 @@
+"""An item: one thing that a reviewer is asked to judge."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from memtui.audit.verdicts import Verdict
+from memtui.audit.view import View
+from memtui.git.log import Commit
+from memtui.history.history import History, Writer
+from memtui.history.lineage import EventKind
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Fact, Snapshot
+
+
+@dataclass(frozen=True)
+class Item:
+    """One wording to judge, or one removal by a dream. `kind` says how it came about."""
+
+    version: int
+    entry: Entry
+    kind: EventKind
+    commit: Commit
+    writer: Writer
+    verdict: Verdict | None
+    earlier: Verdict | None
+    # Whether the agent still reads this text.
+    live: bool
+    # Why it deserves a look, most pressing first.
+    reasons: tuple[str, ...] = ()
+    risk: float = 0
+    # For a note that is one fact: all its entries, which a verdict on this item covers.
+    fact: Fact | None = None
+
+
+def make_item(view: View, version: int) -> Item:
+    history = view.history
+    wording = history.versions[version].wording
+    commit, entry = history.commit(wording), history.entry(version)
+    return Item(
+        version,
+        entry,
+        history.versions[wording].kind,
+        commit,
+        history.writer(commit),
+        view.verdicts.on(version),
+        view.verdicts.earlier(version),
+        version in history.live,
+        fact=_fact(history, version, entry),
+    )
+
+
+def _fact(history: History, version: int, entry: Entry) -> Fact | None:
+    if version in history.live:
+        return history.snapshot.fact(entry.path)
+    record, store = history.versions[version], history.store
+    if record.kind == "removed" or not record.in_fact:
+        return None
+    then = Snapshot(
+        store.layout, {record.path: record.blob}, lambda p: store.document(p, record.blob)
+    )
+    return then.fact(record.path)
+
+
+def join_facts(items: Iterable[Item]) -> list[Item]:
+    """The items of a one-fact note become one, which is open while any of them is."""
+    groups: dict[object, list[Item]] = {}
+    for item in items:
+        key = (item.entry.path, item.entry.blob) if item.fact else item.version
+        groups.setdefault(key, []).append(item)
+    return [_joined(parts) if len(parts) > 1 else parts[0] for parts in groups.values()]
+
+
+def _joined(parts: list[Item]) -> Item:
+    first = min(parts, key=lambda part: part.entry.line)
+    parts = sorted(parts, key=lambda part: -part.risk)
+    return replace(
+        first,
+        verdict=first.verdict if all(part.verdict for part in parts) else None,
+        risk=parts[0].risk,
+        reasons=tuple(dict.fromkeys(reason for part in parts for reason in part.reasons)),
+    )
+
+
+def judged_versions(history: History, subject: Item | Entry) -> list[int]:
+    """What a verdict on `subject` judges. An item may come from an earlier view."""
+    if isinstance(subject, Entry):
+        return [history.version(subject)]
+    if subject.fact:
+        return [history.version(entry) for entry in subject.fact.entries]
+    version = history.version(subject.entry)
+    return [history.removal_of(version) or version if subject.kind == "removed" else version]
