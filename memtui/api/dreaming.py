@@ -1,7 +1,168 @@
 """Dream passes and their proposals."""
 
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
 from memtui.api.base import Base
+from memtui.config import load_config
+from memtui.curate.action import Outcome, WriteOptions
+
+if TYPE_CHECKING:
+    from memtui.dream.consulting import Sending
+    from memtui.dream.desk import Desk
+    from memtui.dream.model import ModelSettings, Usage
+    from memtui.dream.passes import DreamProgress
+    from memtui.dream.proposal import Dream
+    from memtui.dream.tally import DreamTally
+    from memtui.dream.transcripts.reader import Transcript
+
+Places = str | Path | Iterable[str | Path]
 
 
 class Dreaming(Base):
-    pass
+    def dream(
+        self,
+        transcripts: Places = (),
+        model: ModelSettings | None = None,
+        progress: DreamProgress | None = None,
+        announce: Callable[[Sending], None] | None = None,
+    ) -> Dream:
+        """Run a pass, by rules alone unless given a `model`. No memory file changes.
+
+        `announce` hears what will be sent, before the first call. It and `progress` cancel by
+        raising CancelledError. Proposals that still wait are carried over, with their decisions.
+        """
+        from memtui.dream.consulting import Consultation
+        from memtui.dream.passes import Pass
+
+        with (desk := self._desk()).alone():
+            dream_pass = Pass(self._fresh_view(), desk, _listed(transcripts), progress)
+            dream_pass.run_rules()
+            if model:
+                consultation = Consultation(dream_pass, model)
+                if announce:
+                    announce(consultation.sending)
+                consultation.run()
+            return dream_pass.publish()
+
+    def rehearse_dream(
+        self,
+        transcripts: Places = (),
+        model: ModelSettings | None = None,
+        progress: DreamProgress | None = None,
+    ) -> tuple[Dream, Sending | None]:
+        """What the rules would propose, and `model` be sent. Nothing is sent or saved."""
+        from memtui.dream.consulting import Consultation
+        from memtui.dream.passes import Pass
+
+        dream_pass = Pass(self._fresh_view(), self._desk(), _listed(transcripts), progress)
+        dream_pass.run_rules()
+        return dream_pass.dream, Consultation(dream_pass, model).sending if model else None
+
+    def waiting_dream(self) -> Dream | None:
+        """The latest pass, with the proposals that have not been applied."""
+        return self._desk().load(self._view().snapshot)
+
+    def accept(self, ids: str | Iterable[str], option: int | None = None) -> Dream:
+        """`option` is the position, from 0, of the side to keep in a contradiction."""
+        from memtui.dream.deciding import accepted
+
+        return self._desk().decide(_listed(ids), lambda proposal: accepted(proposal, option))
+
+    def accept_safe(self) -> Dream:
+        """Accept each undecided proposal that provably loses nothing."""
+        from memtui.dream.deciding import accepted_if_safe
+
+        return self._desk().decide(None, accepted_if_safe)
+
+    def accept_edited(self, proposal_id: str, text: str, option: int | None = None) -> Dream:
+        """Accept with your own words. An entry that was to be removed is corrected instead."""
+        from memtui.dream.deciding import edited
+
+        return self._desk().decide([proposal_id], lambda proposal: edited(proposal, text, option))
+
+    def reject(self, ids: str | Iterable[str]) -> Dream:
+        """A rejected proposal is not made again."""
+        from memtui.dream.deciding import rejected
+
+        return self._desk().decide(_listed(ids), rejected)
+
+    def undecide(self, ids: str | Iterable[str]) -> Dream:
+        """Take back the decisions on these proposals, and any edit."""
+        from memtui.dream.deciding import undecided
+
+        return self._desk().decide(_listed(ids), undecided)
+
+    def preview_dream(self) -> dict[str, tuple[str | None, str | None]]:
+        """Each file that applying would write, with its text before and after; None if absent."""
+        return self._desk().preview()
+
+    def apply_dream(self, **options: Unpack[WriteOptions]) -> Outcome:
+        """Write the accepted proposals as one commit. The others go on waiting."""
+        return self._desk().apply(**options)
+
+    def discard_dream(self) -> None:
+        """Drop what waits. The next pass finds again all that was not rejected."""
+        self._desk().discard()
+
+    def dream_due(self) -> list[str]:
+        """Why it is time for a dream; empty if it is not."""
+        from memtui.dream.due import reasons_to_dream
+
+        return reasons_to_dream(self._view(), self._desk().ledger())
+
+    def dream_tally(self) -> list[DreamTally]:
+        """How many proposals were accepted and rejected on each day, oldest first."""
+        from memtui.dream.tally import tally
+
+        return tally(self._view().records)
+
+    def transcript(self, source: str) -> Transcript | None:
+        """The local transcript that an entry's source or a session id names, with its turns."""
+        from memtui.dream.transcripts.places import find_transcripts, match_source
+        from memtui.dream.transcripts.reader import read_transcript
+
+        known = self._desk().ledger().transcripts
+        files = [*find_transcripts(self._store), *(Path(path) for path in known if path)]
+        by_session = (Path(path) for path in known if source and known[path].source == source)
+        path = next(filter(Path.is_file, by_session), None) or match_source(source, files)
+        return read_transcript(path) if path else None
+
+    def model(self, name: str | None = None) -> ModelSettings | None:
+        """The config's `[model]`, if any; or a `[models.NAME]`, or the preset of that name."""
+        from memtui.dream.model import choose_model
+
+        return choose_model(self._store.config, name)
+
+    def models(self) -> dict[str, ModelSettings]:
+        """Every model in the config by name; the default one's is the empty string."""
+        from memtui.dream.model import configured_models
+
+        return configured_models(self._store.config)
+
+    def save_model(self, model: ModelSettings, name: str = "") -> None:
+        """Put `model` in the user's config, as the default or under a name."""
+        from memtui.dream.model import save_model
+
+        save_model(model, name)
+        saved = load_config(self.root)
+        self._store.config = replace(self._store.config, model=saved.model, models=saved.models)
+
+    def check_model(self, model: ModelSettings, tick: Callable[[], None] | None = None) -> Usage:
+        """Test the connection, sending nothing of the memory. Raises ModelError if it fails."""
+        from memtui.dream.model import check_connection
+
+        return check_connection(model, tick)
+
+    def _desk(self) -> Desk:
+        from memtui.dream.desk import Desk
+
+        return Desk(self._store, self._log)
+
+
+def _listed(values: Places) -> list[str]:
+    return [str(values)] if isinstance(values, str | Path) else [str(value) for value in values]

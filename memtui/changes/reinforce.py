@@ -21,8 +21,6 @@ def reinforce(entry: Entry, day: date, sources: Iterable[str] = (), importance: 
         changes["seen"] = [day.isoformat()]
     rank = {name: n for n, name in enumerate(IMPORTANCES)}
     held = [rank.get(value.lower(), -1) for value in meta.get("importance", ())]
-    if importance in rank and all(
-        rank[importance] < other for other in held
-    ):
+    if importance in rank and all(rank[importance] < other for other in held):
         changes["importance"] = [importance]
     return Reword(entry, meta=changes)

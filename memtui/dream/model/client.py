@@ -17,13 +17,16 @@ from memtui.dream.model.reply import (
     Reply,
     Schema,
     Tick,
+    TooLongError,
     UnavailableError,
     Usage,
     excerpt,
 )
 from memtui.dream.model.settings import ModelSettings
+from memtui.notes.tokens import estimate_tokens
 
 _LONGEST_PAUSE = 60
+_SMALLEST_CONTEXT = 2048
 _TYPES: dict[str, Any] = {
     "string": str,
     "array": list,
@@ -50,6 +53,7 @@ def ask_model(
         tick()
         try:
             text, usage = send(model, messages, schema, _timed(model, tick))
+            _require_whole_prompt(model, messages, usage)
             return Reply(_parsed(text, schema, usage), usage)
         except BusyError as error:
             pause = 0.5 * 2**attempt if error.pause is None else error.pause
@@ -86,6 +90,17 @@ def _timed(model: ModelSettings, tick: Tick) -> Tick:
             )
 
     return check
+
+
+def _require_whole_prompt(model: ModelSettings, messages: Sequence[Message], usage: Usage) -> None:
+    """Some servers cut a long prompt in silence. No tokenizer is so far below the estimate."""
+    estimate = sum(estimate_tokens(message.content) for message in messages)
+    if model.base_url and estimate > _SMALLEST_CONTEXT and 0 < usage.sent < estimate * 0.4:
+        raise TooLongError(
+            f"Only {usage.sent:,} tokens of about {estimate:,} were read by {model.where}",
+            "Set `context_tokens` to the size of the model's context.",
+            usage,
+        )
 
 
 def _parsed(text: str, schema: Schema, usage: Usage) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from memtui.dream.model.reply import (
     TICK_SECONDS,
     AnswerError,
     BusyError,
+    CutOffError,
     Message,
     ModelError,
     Schema,
@@ -171,5 +172,5 @@ def _content(model: ModelSettings, response: str) -> tuple[str, Usage]:
         raise AnswerError(f"The model refused: {excerpt(refusal or 'content filter')}", "", usage)
     if choice.get("finish_reason") == "length":
         hint = "A third of `context_tokens` is kept for the answer; raise it if the model allows."
-        raise AnswerError("The model's answer was cut off at its length limit", hint, usage)
+        raise CutOffError("The model's answer was cut off at its length limit", hint, usage)
     return str(text), usage

@@ -78,6 +78,10 @@ class AnswerError(ModelError):
     """The model refused, or its answer was cut off or not the JSON asked for."""
 
 
+class CutOffError(AnswerError):
+    """The answer reached its length limit."""
+
+
 def excerpt(said: object) -> str:
     """Another program's words, fit to stand in a message."""
     text = " ".join(one_line(mask(str(said)[:2000])).split())

@@ -18,7 +18,7 @@ PRESETS = {
     ),
 }
 _LOCAL_HOSTS = re.compile(r"localhost|127(?:\.\d+){3}|::1")
-_LEAST = {"timeout": 0.01, "retries": 0, "context_tokens": 1024}
+_LEAST = {"timeout": 0.01, "retries": 0, "context_tokens": 2048, "max_calls": 1}
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ class ModelSettings:
     retries: int = 2
     # The prompt and the answer together. The default is the smallest that servers start with.
     context_tokens: int = 4096
+    # The most batches that one dream sends.
+    max_calls: int = 20
     # Further fields for the request's body, such as `temperature`.
     extra: Mapping[str, Any] = field(default_factory=dict)
 

@@ -56,7 +56,7 @@ def match_source(source: str, files: Iterable[Path]) -> Path | None:
     A source is the memory's own text, so it only ever picks among known transcripts.
     """
     name = re.split(r"[/\\]", re.sub(r"(?::\d+(?:-\d+)?|[#?].*)$", "", source).rstrip("/"))[-1]
-    for file in files if name else ():
+    for file in filter(Path.is_file, files) if name else ():
         stem = file.name.removesuffix(".zst").rpartition(".")[0]
         # Codex puts a time before the session's id.
         if name in (file.name, stem) or (len(name) >= 16 and stem.endswith(f"-{name}")):

@@ -24,6 +24,18 @@ _LONGEST_LINE = 32 * 1024 * 1024
 Lines = Iterable[tuple[int, str]]
 
 
+@dataclass(frozen=True)
+class Transcript:
+    """What the person and the agent said, as written: secrets are not masked."""
+
+    path: Path
+    turns: tuple[Turn, ...]
+
+
+def read_transcript(path: Path) -> Transcript:
+    return Transcript(path, tuple(Reader(path)))
+
+
 @dataclass
 class Reader:
     """Iterate for the turns. The other fields fill in as the file is read."""

@@ -1,0 +1,156 @@
+"""Carry out the accepted proposals of a dream, as one commit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+from memtui.audit.checks.check import quote
+from memtui.audit.checks.duplicate import merged_metadata
+from memtui.changes.edits import Append, Edit, Remove, Reword, apply_edits, find_again
+from memtui.changes.growth import append_entries, drop_emptied_facts, memory_path, remove_note
+from memtui.changes.merge import MERGE, merge
+from memtui.changes.sections import MoveSection, move_section, section_span
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.curate.writer import write
+from memtui.errors import DecisionNeededError, MemtuiError
+from memtui.history.store import Store
+from memtui.notes.block import Block
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+from memtui.notes.links import find_links, is_pointer
+from memtui.notes.metadata import update_metadata
+from memtui.notes.snapshot import Files, Snapshot
+
+_POLICY = replace(MERGE, a_name="the memory since the dream", b_name="the dream")
+# The files that a dream's entries stand in, as the dream saw them.
+Base = Mapping[str, Document]
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What one proposal does."""
+
+    edits: tuple[Edit, ...] = ()
+    # Entries that must stay, because they hold the fact of one that is removed.
+    keeps: tuple[Entry, ...] = ()
+    section: MoveSection | None = None
+    # A note that goes, with its line in the index, if the edits leave it empty.
+    retires: str = ""
+
+    @property
+    def removed(self) -> list[Entry]:
+        return [edit.entry for edit in self.edits if isinstance(edit, Remove)]
+
+    @property
+    def rewords(self) -> list[Reword]:
+        return [edit for edit in self.edits if isinstance(edit, Reword)]
+
+    @property
+    def additions(self) -> list[Append]:
+        return [edit for edit in self.edits if isinstance(edit, Append)]
+
+    @property
+    def entries(self) -> list[Entry]:
+        """Every entry that the steps rely on."""
+        return list(dict.fromkeys([*(e.entry for e in self.rewords), *self.keeps, *self.removed]))
+
+
+def reworded(edit: Reword) -> Entry:
+    """The entry as `edit` would leave it, at its present place."""
+    old = edit.entry.block
+    raw = old.rewritten(edit.text or old.text, update_metadata(old.suffix, edit.meta), "\n")
+    block = Block(old.kind, raw)
+    occurrence = edit.entry.occurrence if block.text == old.text else 0
+    return replace(edit.entry, text=block.text, occurrence=occurrence, block=block, blob="")
+
+
+def why_out_of_date(steps: Steps, base: Base, now: Snapshot) -> str:
+    """Empty while the steps still mean what they did."""
+    for entry in steps.entries:
+        if now.data(entry.path) != base[entry.path].data and not entry_now(now, entry):
+            return f"The entry at {entry.place} has changed since the dream"
+    move = steps.section
+    if move and (move.to in now.files or not section_span(now.document(move.path), move)):
+        return f"The section {quote(move.headings[-1])} has changed since the dream"
+    for addition in steps.additions if not steps.removed else ():
+        if any(entry.text == addition.text for entry in now.document(addition.path).entries):
+            return f"{addition.path} has gained this entry since the dream"
+        links = find_links(addition.text) if is_pointer(addition.text) else []
+        if not all(now.resolve(link, addition.path) for link in links):
+            return "The note that it links has gone since the dream"
+    return ""
+
+
+def entry_now(now: Snapshot, entry: Entry) -> Entry | None:
+    """`entry` in its file as that is now, if it still says the same under the same headings."""
+    try:
+        found = find_again(now.document(entry.path), entry)
+    except DecisionNeededError:
+        return None
+    return found if (found.meta, found.headings) == (entry.meta, entry.headings) else None
+
+
+def plan_dream(accepted: Mapping[str, Steps], base: Base, now: Snapshot) -> Files:
+    """The files to write over `now` for the steps of each proposal, by its id."""
+    _require_survivors(accepted)
+    for name, steps in accepted.items():
+        if reason := why_out_of_date(steps, base, now):
+            raise DecisionNeededError(f"Proposal {name} is out of date. {reason}", "Dream again.")
+    every = list(accepted.values())
+    files = dict(_merged_edits(every, base, now))
+    for section in (steps.section for steps in every if steps.section):
+        files |= move_section(now.with_files(files), section)
+    files |= append_entries(now.with_files(files), [a for s in every for a in s.additions])
+    for path in (steps.retires for steps in every if steps.retires):
+        if not (result := now.with_files(files)).document(path).entries:
+            files |= remove_note(result, path)
+    files = dict(drop_emptied_facts(now, files))
+    for path in files:
+        if now.role(memory_path(now, path)) == "log":
+            raise MemtuiError(f"{path} is a log, which a dream never rewrites")
+    return files
+
+
+def apply_dream(
+    store: Store, accepted: Mapping[str, Steps], base: Base, **options: Unpack[WriteOptions]
+) -> Outcome:
+    subject = f"Apply {len(accepted)} dream proposal{'' if len(accepted) == 1 else 's'}"
+    return write(store, "dream", subject, lambda now: plan_dream(accepted, base, now), **options)
+
+
+def _require_survivors(accepted: Mapping[str, Steps]) -> None:
+    removers = {entry: name for name, steps in accepted.items() for entry in steps.removed}
+    for name, steps in accepted.items():
+        for kept in steps.keeps:
+            if kept in removers:
+                raise DecisionNeededError(
+                    f"The fact {quote(kept.text)} would vanish: proposal {name} relies on the "
+                    f"entry at {kept.place}, which proposal {removers[kept]} removes",
+                    "Reject one of the two. Nothing was written.",
+                )
+
+
+def _merged_edits(every: Sequence[Steps], base: Base, now: Snapshot) -> Files:
+    """Rewordings and removals, made where the dream saw them and merged into the present."""
+    rewords: dict[Entry, list[Reword]] = {}
+    for edit in (edit for steps in every for edit in steps.rewords):
+        rewords.setdefault(edit.entry, []).append(edit)
+    removed = [entry for steps in every for entry in steps.removed]
+    edits: list[Edit] = [*map(_together, rewords.values()), *map(Remove, removed)]
+    paths = {entry.path for entry in (*rewords, *removed)}
+    then = now.with_files({p: base[p].data for p in paths if base[p].data != now.data(p)})
+    merged = merge(then, now, then.with_files(apply_edits(then, edits)), _POLICY)
+    for conflict in merged.conflicts:
+        raise DecisionNeededError(
+            f"{conflict.path} has changed since the dream. {conflict.reason}",
+            "Dream again: your decisions are kept. Nothing was written.",
+        )
+    return merged.files
+
+
+def _together(edits: Sequence[Reword]) -> Reword:
+    """One edit for an entry that several proposals add metadata to. At most one sets its text."""
+    if len(edits) == 1:
+        return edits[0]
+    text = next((edit.text for edit in edits if edit.text is not None), None)
+    return Reword(edits[0].entry, text, merged_metadata([reworded(edit) for edit in edits]))

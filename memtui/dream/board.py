@@ -1,0 +1,110 @@
+"""The proposals of a pass as they gather. Any subset of them can be applied together."""
+
+import re
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from memtui.audit.checks.claim import Claim, claim
+from memtui.audit.checks.setting import setting
+from memtui.curate.dreamed import Steps
+from memtui.dream.proposal import Option, Proposal
+from memtui.dream.related import Related
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+from memtui.notes.links import is_pointer
+from memtui.notes.snapshot import Snapshot
+
+_CONFLICT = re.compile(r"^<{7}.*?^>{7}", re.M | re.S)
+
+
+class Board:
+    def __init__(self, snapshot: Snapshot, rejected: Collection[str]) -> None:
+        self.snapshot = snapshot
+        self.base = snapshot.documents()
+        self.proposals: dict[str, Proposal] = {}
+        self._rejected = rejected
+        # What the proposals so far do with each entry.
+        self.removed: set[Entry] = set()
+        self.reworded: set[Entry] = set()
+        self.kept: set[Entry] = set()
+        self.added: set[Claim] = set()
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """All that a dream may change: not logs, nor the two sides of an open conflict."""
+        notes = (d for path, d in self.base.items() if self.snapshot.role(path) != "log")
+        return [entry for document in notes for entry in _outside_conflicts(document)]
+
+    @cached_property
+    def _changeable(self) -> set[Entry]:
+        return set(self.entries)
+
+    @cached_property
+    def related(self) -> Related:
+        return Related(list(filter(self.snapshot.is_judged, self.entries)))
+
+    def options(self, *ways: Steps) -> tuple[Option, ...]:
+        return tuple(Option.of(steps, self.base) for steps in ways)
+
+    def is_free(self, entry: Entry) -> bool:
+        """Whether no proposal removes or rewords `entry`, or relies on it."""
+        return not (entry in self.removed or entry in self.reworded or entry in self.kept)
+
+    def has_children(self, entry: Entry) -> bool:
+        return self.base[entry.path].subtree_end(entry.index) > entry.index + 1
+
+    def is_movable(self, entry: Entry) -> bool:
+        """Whether `entry` is a plain list item, which means the same in another note."""
+        block = entry.block
+        is_plain = block.kind == "item" and not block.up and not re.search(r"\d", block.prefix)
+        is_alone = not (self.has_children(entry) or setting(self.snapshot, entry).lead)
+        return is_plain and is_alone and self.is_free(entry) and not is_pointer(entry.text)
+
+    def staying(self, entries: Iterable[Entry]) -> list[Entry]:
+        return [e for e in entries if e in self._changeable and e not in self.removed]
+
+    def clashes(self, proposal: Proposal) -> bool:
+        """Metadata from several proposals adds up, but an entry has one text and one end."""
+        for steps in (option.steps for option in proposal.options):
+            if self.staying(steps.entries) != steps.entries:
+                return True
+            if any(e.text is not None and e.entry in self.reworded for e in steps.rewords):
+                return True
+            if not self.reworded.isdisjoint(steps.removed):
+                return True
+            if not steps.removed and any(claim(a.text) in self.added for a in steps.additions):
+                return True
+        return False
+
+    def endangers(self, proposal: Proposal) -> bool:
+        """Whether it removes an entry that another proposal relies on."""
+        return any(not self.kept.isdisjoint(option.steps.removed) for option in proposal.options)
+
+    def offer(self, proposal: Proposal) -> bool:
+        """Add a proposal, unless it was rejected before or cannot go with those already here."""
+        return not (self.endangers(proposal) or self.clashes(proposal)) and self.add(proposal)
+
+    def add(self, proposal: Proposal) -> bool:
+        if proposal.fingerprint in self._rejected and proposal.decision != "accepted":
+            return False
+        self.proposals.setdefault(proposal.id, proposal)
+        for steps in (option.steps for option in proposal.options):
+            # Either side of a choice may stay.
+            (self.kept if proposal.is_choice else self.removed).update(steps.removed)
+            self.kept.update(steps.keeps, (edit.entry for edit in steps.rewords))
+            self.reworded.update(edit.entry for edit in steps.rewords if edit.text is not None)
+            self.added.update(claim(addition.text) for addition in steps.additions)
+        return True
+
+
+def _outside_conflicts(document: Document) -> list[Entry]:
+    if b"<" * 7 not in document.data.replace(b"\0", b""):
+        return document.entries
+    text = re.sub(r"\r\n?", "\n", document.text)
+    spans = [
+        (text.count("\n", 0, found.start()) + 1, text.count("\n", 0, found.end()) + 1)
+        for found in _CONFLICT.finditer(text)
+    ]
+    return [
+        e for e in document.entries if not any(a <= e.end_line and e.line <= z for a, z in spans)
+    ]

@@ -1,0 +1,49 @@
+"""Whether it is time for a dream."""
+
+from collections import Counter
+
+from memtui import clock
+from memtui.audit.queue import still_believed
+from memtui.audit.view import View
+from memtui.dream.ledger import Ledger
+from memtui.dream.lifetimes import expired, read_lifetimes
+from memtui.dream.proposal import counted
+from memtui.dream.transcripts.places import find_transcripts
+from memtui.notes.loading import loads
+
+_BUSY_DAY = 50
+_MANY_ENTRIES = 200
+
+
+def reasons_to_dream(view: View, ledger: Ledger) -> list[str]:
+    """Only what has happened since the latest pass counts, so a pass always clears them."""
+    snapshot, since = view.snapshot, ledger.last_pass
+    reasons = _growth(view, since)
+    files = find_transcripts(view.store)
+    if unread := sum(not ledger.is_finished(path, "rules") for path in files):
+        reasons.append(f"{counted(unread, 'transcript')} not yet read")
+    verdicts = (view.verdict(item.entry) for item in still_believed(view))
+    if judged := sum(verdict.at.timestamp() > since for verdict in verdicts if verdict):
+        reasons.append(f"{counted(judged, 'verdict')} to act on")
+    lifetimes, then = read_lifetimes(view.store.config.lifetimes), clock.local(since or 1e6).date()
+    today = clock.today()
+    lapsed = (e for e in snapshot.entries if expired(e, today, lifetimes) and snapshot.is_judged(e))
+    if ended := sum(not expired(entry, then, lifetimes) for entry in lapsed):
+        reasons.append(f"{counted(ended, 'lifetime')} ran out")
+    if then < today:
+        over = (load.path for load in loads(snapshot) if load.exceeded)
+        reasons += [f"{path} is over its load limit" for path in over if path == snapshot.index]
+    return reasons
+
+
+def _growth(view: View, since: float) -> list[str]:
+    """The agent's own dreams tidy too, so the count also starts again after one of those."""
+    history = view.history
+    since = max([since, *(commit.time for run in history.runs for commit in run.commits)])
+    added = (n for n, v in enumerate(history.versions) if v.kind == "added" and v.judged)
+    commits = (history.commit(n) for n in added)
+    days = Counter(c.date.date() for c in commits if c.time > since and c.hash)
+    for day, count in days.most_common(1):
+        if count > _BUSY_DAY:
+            return [f"{count:,} new entries on {day}"]
+    return [f"{days.total():,} new entries"] if days.total() > _MANY_ENTRIES else []

@@ -1,0 +1,104 @@
+"""Entries whose time is over: judged bad, expired, or shown by transcripts to be unused."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
+from itertools import pairwise
+
+from memtui import clock
+from memtui.audit.queue import still_believed
+from memtui.audit.secrets import mask
+from memtui.audit.view import View
+from memtui.changes.edits import Remove, Reword
+from memtui.curate.dreamed import Steps, reworded
+from memtui.dream.board import Board
+from memtui.dream.ledger import Known
+from memtui.dream.lifetimes import expired, last_seen, marked
+from memtui.dream.proposal import Evidence, Proposal
+from memtui.notes.entry import Entry
+from memtui.notes.links import is_pointer
+
+# Transcripts cover a period when no longer stretch of it has none.
+_LONGEST_GAP = timedelta(days=7)
+
+
+def propose_verdicts(board: Board, view: View) -> None:
+    for item in still_believed(view) if view.records else ():
+        if verdict := view.verdict(item.entry):
+            reason = f"{verdict.by} judged it {verdict.value} on {verdict.at.date()}"
+            evidence = (Evidence(mask(verdict.note)),) if verdict.note else ()
+            options = board.options(Steps((Remove(item.entry),)))
+            board.offer(Proposal("verdict", reason, options, evidence))
+
+
+def propose_expired(
+    board: Board, view: View, lifetimes: Mapping[str, int], mended: Mapping[Entry, str]
+) -> None:
+    """`mended` holds texts with their dates made absolute, which may show that a day has passed."""
+    today = clock.today()
+    for entry in board.entries:
+        if not entry.block.suffix or board.has_children(entry):
+            continue
+        needs_history = marked(entry, "importance") and not last_seen(entry)
+        written = _written(view, entry) if needs_history else None
+        dated = reworded(Reword(entry, mended[entry])) if entry in mended else entry
+        if reason := expired(dated, today, lifetimes, written):
+            evidence = Evidence(mask(entry.block.suffix.strip()), entry.place)
+            options = board.options(Steps((Remove(entry),)))
+            board.offer(Proposal("retire", reason, options, (evidence,)))
+
+
+def propose_unused(board: Board, view: View, days: int, transcripts: Iterable[Known]) -> None:
+    """Notes that no session opened, in a period when the sessions did open others."""
+    snapshot, today = board.snapshot, clock.today()
+    start = today - timedelta(days)
+    transcripts = list(transcripts)
+    active = sorted({day for known in transcripts for day in known.days if day <= today})
+    used = {name for known in transcripts for name, day in known.notes.items() if day >= start}
+    notes = [path for path in snapshot.paths if snapshot.role(path) == "note"]
+    idle = [path for path in notes if posixpath.basename(path) not in used]
+    if len(idle) == len(notes) or not _covers(active, start, today):
+        return
+    sessions = sum(any(day >= start for day in known.days) for known in transcripts)
+    evidence = Evidence(f"{sessions} transcripts cover {start} to {today}, and open other notes")
+    for path in idle:
+        entries = board.base[path].entries
+        if entries and _may_retire(board, path) and all(_is_old(view, e, start) for e in entries):
+            steps = Steps(tuple(map(Remove, entries)), retires=path)
+            reason = f"No session has opened {path} or matched it in a search in {days} days"
+            board.offer(Proposal("retire", reason, board.options(steps), (evidence,)))
+
+
+def _covers(active: list[date], start: date, end: date) -> bool:
+    marks = [start, *(day for day in active if day > start), end]
+    has_no_gap = all(later - day <= _LONGEST_GAP for day, later in pairwise(marks))
+    return bool(active) and active[0] <= start and has_no_gap
+
+
+def _may_retire(board: Board, path: str) -> bool:
+    """What an agent reads without opening a file, or another note builds on, is in use."""
+    snapshot, document = board.snapshot, board.base[path]
+    linking = (e for e in snapshot.backlinks.get(path, ()) if snapshot.role(e.path) != "log")
+    return not (
+        snapshot.fact(path)  # its line in the index already tells the agent the fact
+        or any(snapshot.is_always_loaded(e) or snapshot.targets(e) for e in document.entries)
+        or any(block.kind == "code" for block in document.blocks)
+        or any(e.path != snapshot.index or not is_pointer(e.text) for e in linking)
+    )
+
+
+def _is_old(view: View, entry: Entry, start: date) -> bool:
+    """An entry with a lifetime of its own, or one that a person has just approved, is not."""
+    verdict = view.verdict(entry)
+    approved = verdict.at.date() if verdict and verdict.value == "ok" else None
+    days = (last_seen(entry), _written(view, entry), approved)
+    has_lifetime = entry.meta.keys() & {"importance", "expires", "until"}
+    return not has_lifetime and all(day < start for day in days if day)
+
+
+def _written(view: View, entry: Entry) -> date:
+    """When its present words were committed, or it was last restored."""
+    history = view.history
+    version = history.version(entry)
+    record = history.versions[version]
+    return history.commit(version if record.kind == "restored" else record.wording).date.date()

@@ -1,0 +1,122 @@
+"""The waiting dream on disk. It carries its own base, so it outlives any rebase or clean-up."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from memtui.changes.edits import Append, Edit, Remove, Reword
+from memtui.changes.sections import MoveSection
+from memtui.curate.dreamed import Base, Steps
+from memtui.dream.model.reply import Usage
+from memtui.dream.proposal import JOBS, Dream, Evidence, Option, PassNotes, Proposal, Reading
+from memtui.dream.saving import load_json, save_json
+from memtui.errors import MemtuiError
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+
+FORMAT = 1
+_PLAIN_FIELDS = ("job", "reason", "safe", "by_model", "decision", "chosen", "edited")
+Json = dict[str, Any]
+
+
+class DamagedDreamError(MemtuiError):
+    """The saved proposals cannot be read."""
+
+
+def save_dream(path: Path, dream: Dream) -> None:
+    documents = (dream.base[name] for name in sorted(_paths(dream.proposals)))
+    data = {
+        "made": dream.made.isoformat(timespec="seconds"),
+        "commit": dream.commit,
+        "notes": asdict(dream.notes),
+        "proposals": [_proposal_json(proposal) for proposal in dream.proposals],
+        "base": {d.path: [d.blob, d.data.decode(errors="surrogateescape")] for d in documents},
+    }
+    save_json(path, FORMAT, data)
+
+
+def load_dream(path: Path) -> Dream | None:
+    try:
+        data = load_json(path, FORMAT)
+        return _dream(data) if data else None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        hint = "`memtui dream discard` clears it, and the next pass finds the proposals again."
+        raise DamagedDreamError(f"{path} is damaged: {error}", hint) from None
+
+
+def _paths(proposals: Iterable[Proposal]) -> set[str]:
+    return {e.path for p in proposals for option in p.options for e in option.change.before}
+
+
+def _proposal_json(proposal: Proposal) -> Json:
+    return {
+        **{name: getattr(proposal, name) for name in _PLAIN_FIELDS},
+        "options": [_steps_json(option.steps) for option in proposal.options],
+        "evidence": [vars(evidence) for evidence in proposal.evidence],
+        "readings": proposal.readings,
+    }
+
+
+def _steps_json(steps: Steps) -> Json:
+    return {
+        "edits": [_edit_json(edit) for edit in steps.edits],
+        "keeps": [_place(entry) for entry in steps.keeps],
+        "section": steps.section and vars(steps.section),
+        "retires": steps.retires,
+    }
+
+
+def _edit_json(edit: Edit) -> Json:
+    if isinstance(edit, Append):
+        return {"append": edit.path, "text": edit.text, "meta": edit.meta, "heading": edit.heading}
+    if isinstance(edit, Remove):
+        return {"remove": _place(edit.entry)}
+    return {"reword": _place(edit.entry), "text": edit.text, "meta": edit.meta}
+
+
+def _place(entry: Entry) -> tuple[str, int]:
+    """By line, which means the same to any later parser."""
+    return entry.path, entry.line
+
+
+def _dream(data: Json) -> Dream:
+    base = {
+        path: Document(path, text.encode(errors="surrogateescape"), blob)
+        for path, (blob, text) in data["base"].items()
+    }
+    places = {_place(entry): entry for document in base.values() for entry in document.entries}
+    notes = PassNotes(**data["notes"] | {"usage": Usage(**data["notes"]["usage"])})
+    notes = replace(notes, failures=tuple(notes.failures), remarks=tuple(notes.remarks))
+    proposals = tuple(_proposal(item, base, places) for item in data["proposals"])
+    return Dream(datetime.fromisoformat(data["made"]), data["commit"], proposals, notes, base)
+
+
+def _proposal(data: Json, base: Base, places: dict[Any, Entry]) -> Proposal:
+    if data["job"] not in JOBS or not 0 <= (data["chosen"] or 0) < len(data["options"]):
+        raise ValueError("a proposal has no known job or option")
+    return Proposal(
+        **{name: data[name] for name in _PLAIN_FIELDS},
+        options=tuple(Option.of(_steps(steps, places), base) for steps in data["options"]),
+        evidence=tuple(Evidence(**evidence) for evidence in data["evidence"]),
+        readings=tuple(Reading(*reading) for reading in data["readings"]),
+    )
+
+
+def _steps(data: Json, places: dict[Any, Entry]) -> Steps:
+    move = data["section"]
+    return Steps(
+        tuple(_edit(edit, places) for edit in data["edits"]),
+        tuple(places[tuple(place)] for place in data["keeps"]),
+        move and MoveSection(move["path"], tuple(move["headings"]), move["to"]),
+        data["retires"],
+    )
+
+
+def _edit(data: Json, places: dict[Any, Entry]) -> Edit:
+    if "append" in data:
+        return Append(data["append"], data["text"], data["meta"], data["heading"])
+    if "remove" in data:
+        return Remove(places[tuple(data["remove"])])
+    return Reword(places[tuple(data["reword"])], data["text"], data["meta"])

@@ -1,0 +1,230 @@
+"""A model is never trusted: each operation becomes a proposal only if all of it checks out."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+from memtui.audit.checks.contradiction import contradict
+from memtui.audit.secrets import mask
+from memtui.changes.edits import Append, Remove
+from memtui.changes.growth import memory_path
+from memtui.changes.reinforce import IMPORTANCES, TYPES
+from memtui.curate.dreamed import Steps, plan_dream
+from memtui.dream.batches import Batch, Passage, entry_reading
+from memtui.dream.board import Board
+from memtui.dream.learning import Learned, Learner, entry_text, why_unfit
+from memtui.dream.lifetimes import marked
+from memtui.dream.placing import heading_for
+from memtui.dream.prompt import OPERATIONS
+from memtui.dream.proposal import Evidence, Job, Proposal
+from memtui.dream.rules.cues import explicit_lessons
+from memtui.dream.rules.tidying import choice, merging, provenance
+from memtui.errors import MemtuiError
+from memtui.notes.display import one_line
+from memtui.notes.encoding import readable
+from memtui.notes.entry import Entry
+from memtui.notes.text import terms
+
+# A shorter quotation is found in any conversation, and so shows nothing.
+_FEWEST_QUOTED_TERMS = 2
+_LONGEST_TEXT = 2000
+_MALFORMED, _CLASH = "malformed", "clashing with another"
+
+
+class _InvalidError(Exception):
+    """Its words follow a count: "2 with an unknown id"."""
+
+
+@dataclass(frozen=True)
+class _Operation:
+    op: str
+    ids: tuple[str, ...]
+    quote: str
+    text: str
+    path: str
+    copy_of: str
+    origin: str
+    importance: str
+    type: str
+    reason: str
+
+    @classmethod
+    def of(cls, data: object) -> "_Operation":
+        """A missing field is an empty one, since not every server enforces the schema."""
+        if not isinstance(data, dict) or data.get("op") not in OPERATIONS:
+            raise _InvalidError(_MALFORMED)
+        ids = data.get("ids") or []
+        words = {name: data.get(name) or "" for name in cls.__annotations__ if name != "ids"}
+        if not isinstance(ids, list) or not all(
+            isinstance(v, str) for v in (*ids, *words.values())
+        ):
+            raise _InvalidError(_MALFORMED)
+        return cls(ids=tuple(dict.fromkeys(ids)), **{k: readable(v) for k, v in words.items()})
+
+
+def offer_operations(
+    board: Board, learner: Learner, batch: Batch, operations: Sequence[object]
+) -> Counter[str]:
+    """Put the valid operations on the board. Returns how many were discarded, by reason."""
+    invalid: Counter[str] = Counter()
+    checked: dict[_Operation, Proposal] = {}
+    checker = _Checker(board, learner, batch)
+    for data in operations:
+        try:
+            if proposal := checker.proposal(operation := _Operation.of(data)):
+                checked[operation] = proposal
+        except _InvalidError as error:
+            invalid[str(error)] += 1
+    # A model that both merges and drops an entry has given no reason to believe either.
+    named = Counter(name for operation in checked for name in operation.ids)
+    for operation, proposal in checked.items():
+        # Of two copies either may go: the person decides, and applying sees that one stays.
+        endangers = proposal.job != "drop" and board.endangers(proposal)
+        if endangers or board.clashes(proposal) or any(named[name] > 1 for name in operation.ids):
+            invalid[_CLASH] += 1
+        else:
+            board.add(proposal)
+    return invalid
+
+
+class _Checker:
+    def __init__(self, board: Board, learner: Learner, batch: Batch) -> None:
+        self._board = board
+        self._learner = learner
+        self._batch = batch
+        self._by_id = {entry.id: entry for entry in batch.entries}
+
+    def proposal(self, operation: _Operation) -> Proposal | None:
+        """None for an operation that is valid but would change nothing."""
+        if any(name not in self._by_id for name in (*operation.ids, operation.copy_of) if name):
+            raise _InvalidError("with an unknown id")
+        entries = [self._by_id[name] for name in operation.ids if name]
+        least = {"add": 0, "merge": 2, "contradiction": 2}.get(operation.op, 1)
+        if len(entries) < least or (operation.op in ("replace", "reinforce") and entries[1:]):
+            raise _InvalidError(_MALFORMED)
+        path = self._path(operation.path) if operation.path else ""
+        if operation.op in ("add", "replace", "reinforce"):
+            proposal = self._from_talk(operation, entries, path)
+        else:
+            proposal = self._from_entries(operation, entries, path)
+        for option in proposal.options if proposal else ():
+            try:
+                plan_dream({"": option.steps}, self._board.base, self._board.snapshot)
+            except MemtuiError:
+                raise _InvalidError("that could not be written") from None
+        return proposal
+
+    def _from_talk(self, operation: _Operation, entries: list[Entry], path: str) -> Proposal | None:
+        passage = self._passage(operation.quote)
+        is_told = operation.origin == "told" and passage.speaker == "person"
+        meta = {"origin": ["told" if is_told else "inferred"]}
+        meta |= (
+            {"importance": [operation.importance]} if operation.importance in IMPORTANCES else {}
+        )
+        meta |= {"type": [operation.type]} if operation.type in TYPES else {}
+        quote = _squeezed(operation.quote)
+        text = entries[0].text if operation.op == "reinforce" else _text(operation)
+        evidence = Evidence(quote, passage.source, passage.line)
+        learned = Learned(text, evidence, passage.day, passage.reading, meta, _reason(operation))
+        if operation.op == "add":
+            asked = explicit_lessons(passage.text) if passage.speaker == "person" else []
+            # The rules have quoted those already.
+            if any(quote in lesson.quote or lesson.text[1:] in quote for lesson in asked):
+                return None
+            return self._learner.addition(learned, path)
+        if text == entries[0].text:
+            return self._learner.reinforcement(learned, entries[0])
+        _require_no_secret(entries)
+        return self._learner.replacement(learned, entries[0])
+
+    def _from_entries(self, operation: _Operation, entries: list[Entry], path: str) -> Proposal:
+        board, evidence = self._board, provenance(self._board, entries)
+        readings = tuple(map(entry_reading, entries))
+        if quote := _squeezed(operation.quote):
+            held = (entry.place for entry in entries if quote in _squeezed(mask(entry.text)))
+            evidence += (Evidence(quote, next(held, "") or self._passage(quote).source),)
+        if operation.op == "contradiction":
+            if not (asked := choice(board, entries, _reason(operation))):
+                raise _InvalidError(_MALFORMED)
+            return replace(asked, by_model=True, readings=readings)
+        job: Job
+        if operation.op == "merge":
+            job, steps = "merge", self._merge(operation, entries)
+        elif operation.op == "drop":
+            job, steps = "drop", self._drop(operation, entries)
+        else:
+            job, steps = "move", self._move(entries, path)
+        options = board.options(steps)
+        return Proposal(job, _reason(operation), options, evidence, False, True, readings)
+
+    def _merge(self, operation: _Operation, entries: list[Entry]) -> Steps:
+        if any(contradict(a.text, b.text) for a, b in combinations(entries, 2)):
+            raise _InvalidError("merging a contradiction")
+        _require_no_secret(entries)
+        self._require_childless(entries[1:])
+        return merging(entries, _text(operation))
+
+    def _drop(self, operation: _Operation, entries: list[Entry]) -> Steps:
+        self._require_childless(entries)
+        if any("core" in marked(entry, "importance") for entry in entries):
+            raise _InvalidError("dropping a core entry")
+        if not operation.copy_of:
+            return Steps(tuple(map(Remove, entries)))
+        original = self._by_id[operation.copy_of]
+        if original in entries:
+            raise _InvalidError(_MALFORMED)
+        return self._merge(replace(operation, text=original.text), [original, *entries])
+
+    def _move(self, entries: list[Entry], path: str) -> Steps:
+        if not path or any(e.path == path or not self._board.is_movable(e) for e in entries):
+            raise _InvalidError("moving what cannot move")
+        heading = heading_for(self._board, path, entries[0].text)
+        additions = (Append(path, entry.text, entry.meta, heading) for entry in entries)
+        return Steps((*map(Remove, entries), *additions))
+
+    def _require_childless(self, entries: Sequence[Entry]) -> None:
+        if any(map(self._board.has_children, entries)):
+            raise _InvalidError("removing an entry that holds others")
+
+    def _passage(self, quote: str) -> Passage:
+        """The person's, where both said it."""
+        quote = _squeezed(quote)
+        found = [passage for passage in self._batch.passages if quote in _squeezed(passage.text)]
+        if not found or len(terms(quote)) < _FEWEST_QUOTED_TERMS:
+            raise _InvalidError("with a quote that is not in its source")
+        return max(found, key=lambda passage: passage.speaker == "person")
+
+    def _path(self, name: str) -> str:
+        try:
+            path = memory_path(self._board.snapshot, name)
+        except MemtuiError:
+            raise _InvalidError("with a path outside the memory") from None
+        is_new = path not in self._board.snapshot.files
+        if is_new and not re.fullmatch(r"(?:\w[\w .'()-]{0,80}/){0,4}\w[\w .'()-]{0,80}", path):
+            raise _InvalidError("with a path that is no plain file name")
+        if self._board.snapshot.role(path) == "log":
+            raise _InvalidError("writing to a log")
+        return path
+
+
+def _squeezed(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _text(operation: _Operation) -> str:
+    text = entry_text(operation.text)
+    if reason := (_MALFORMED if len(text) > _LONGEST_TEXT else why_unfit(text)):
+        raise _InvalidError(reason)
+    return text
+
+
+def _reason(operation: _Operation) -> str:
+    return one_line(mask(operation.reason)).strip()[:400] or "The model gave no reason"
+
+
+def _require_no_secret(entries: Sequence[Entry]) -> None:
+    """The model saw such an entry masked, so its rewording would lose the secret unseen."""
+    if any(mask(entry.text) != entry.text for entry in entries):
+        raise _InvalidError("with a secret")
