@@ -4,9 +4,15 @@ import sys
 
 
 def main() -> None:
+    arguments = sys.argv[1:]
+    # Git runs the driver once per file, so it must not wait for the command line's imports.
+    if arguments[:1] == ["merge-driver"] and not any(a.startswith("--") for a in arguments):
+        from memtui.curate.driver import main as merge_driver
+
+        sys.exit(merge_driver(arguments[1:]))
     from memtui.cli.main import run
 
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run(arguments))
 
 
 if __name__ == "__main__":

@@ -1,53 +1,11 @@
-"""Put the commands together, and turn errors into messages and exit codes."""
+"""Choose between the app and a command, and turn errors into messages and exit codes."""
 
 import io
 import os
 import sys
-from typing import Annotated
 
-import typer
-
-from memtui import __version__
-from memtui.cli import (
-    auditing,
-    checking,
-    dreaming,
-    editing,
-    growing,
-    output,
-    reading,
-    recalling,
-    resolving,
-    reverting,
-)
-from memtui.errors import DecisionNeededError, MemtuiError
-
-# Tracebacks stay plain, because pretty ones show local variables, which here are memories.
-app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (
-    *(reading, recalling, auditing, checking),
-    *(editing, growing, reverting, resolving, dreaming),
-):
-    app.add_typer(module.commands)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        output.say(f"memtui {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def memtui(
-    paths: Annotated[
-        list[str] | None, typer.Option("-C", metavar="PATH", help="The memory to work on.")
-    ] = None,
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
-    ] = False,
-) -> None:
-    """Review and curate an AI agent's memory. `memtui [PATH]...` opens the app."""
+from memtui.cli.opening import open_app
+from memtui.errors import DecisionNeededError, MemtuiError, NotFoundError
 
 
 def run(arguments: list[str]) -> int:
@@ -55,15 +13,45 @@ def run(arguments: list[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app(arguments, prog_name="memtui")
+        _dispatch(arguments)
     except SystemExit as ending:
         return int(ending.code or 0)
     except MemtuiError as error:
-        output.warn(f"memtui: {error.message}", *filter(None, [error.hint]))
-        if "--json" in arguments:
-            output.print_json({"error": error.message, "hint": error.hint, "commit": None})
+        _complain(error, "--json" in arguments)
         return 1 if isinstance(error, DecisionNeededError) else 2
     except OSError as error:
-        output.warn(f"memtui: {error.strerror or error}: {os.fspath(error.filename or '')}")
+        reason = f"{error.strerror or error}: {os.fspath(error.filename or '')}"
+        _complain(MemtuiError(reason), "--json" in arguments)
         return 2
     return 0
+
+
+def _dispatch(arguments: list[str]) -> None:
+    paths = [argument for argument in arguments if argument != "-C"]
+    # A command is a bare word, so the app can open without loading any of them.
+    is_completing = "_MEMTUI_COMPLETE" in os.environ
+    if not is_completing and not any(p.startswith("-") or _is_word(p) for p in paths):
+        open_app(paths)
+        return
+    from memtui.cli.commands import app, command_names
+
+    has_options = any(path.startswith("-") for path in paths)
+    words = [a for n, a in enumerate(arguments) if "-C" not in arguments[max(n - 1, 0) : n + 1]]
+    if is_completing or has_options or (words and words[0] in command_names()):
+        app(arguments, prog_name="memtui")
+    elif words and _is_word(words[0]) and not os.path.exists(words[0]):
+        raise NotFoundError(f"There is no command or folder {words[0]!r}", "See `memtui --help`.")
+    else:
+        open_app(paths)
+
+
+def _is_word(argument: str) -> bool:
+    return argument.replace("-", "").isalpha()
+
+
+def _complain(error: MemtuiError, as_json: bool) -> None:
+    from memtui.cli import output
+
+    output.warn(f"memtui: {error.message}", *filter(None, [error.hint]))
+    if as_json:
+        output.print_json({"error": error.message, "hint": error.hint, "commit": None})

@@ -1,0 +1,73 @@
+"""Put the commands together."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from memtui import __version__
+from memtui.cli import (
+    auditing,
+    checking,
+    dreaming,
+    editing,
+    growing,
+    output,
+    reading,
+    recalling,
+    resolving,
+    reverting,
+)
+from memtui.cli.opening import has_terminal, open_app
+from memtui.cli.options import Json
+
+# Tracebacks stay plain, because pretty ones show local variables, which here are memories.
+app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
+for module in (
+    *(reading, recalling, auditing, checking),
+    *(editing, growing, reverting, resolving, dreaming),
+):
+    app.add_typer(module.commands)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        output.say(f"memtui {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def memtui(
+    paths: Annotated[
+        list[str] | None, typer.Option("-C", metavar="PATH", help="The memory to work on.")
+    ] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Review and curate an AI agent's memory. `memtui [PATH]...` opens the app."""
+
+
+@app.command()
+def demo(
+    folder: Annotated[
+        Path | None, typer.Option("--dir", metavar="DIR", help="A new or empty folder to use.")
+    ] = None,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Only build it.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Build an invented memory with faults to find, and open it."""
+    from memtui.demo.build import build_demo
+
+    root = build_demo(folder)
+    if as_json:
+        output.print_json({"path": str(root)})
+        return
+    if not no_open and has_terminal():
+        open_app([str(root)], tab="audit")
+    output.say(str(root))
+
+
+def command_names() -> set[str]:
+    return set(typer.main.get_group(app).commands)
