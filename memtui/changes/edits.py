@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from memtui.errors import DecisionNeededError, MemtuiError
 from memtui.notes.block import BULLET, LINE, Block
 from memtui.notes.document import Document
-from memtui.notes.encoding import UNDECODED
+from memtui.notes.encoding import readable
 from memtui.notes.entry import Entry
 from memtui.notes.metadata import (
     Meta,
@@ -19,6 +20,8 @@ from memtui.notes.metadata import (
 )
 from memtui.notes.parser import parse_blocks
 from memtui.notes.snapshot import Snapshot
+
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 @dataclass(frozen=True)
@@ -90,8 +93,12 @@ def find_again(document: Document, entry: Entry) -> Entry:
     twins = [other for other in document.entries if other.text == entry.text]
     if len(twins) > 1 or entry.occurrence:
         # Another copy may have come or gone above it, so the count alone proves nothing.
-        alike = [t for t in twins if (t.headings, t.meta) == (entry.headings, entry.meta)]
-        twins = alike if len(alike) == 1 else [t for t in alike if t.occurrence == entry.occurrence]
+        twins = [t for t in twins if (t.headings, t.meta) == (entry.headings, entry.meta)]
+        if len(twins) > 1:
+            twins = [twin for twin in twins if twin == entry]
+    elif twins and twins[0].headings != entry.headings and _has_section(document, entry):
+        # What is left may be a copy that was under another heading all along.
+        twins = []
     if not twins:
         raise DecisionNeededError(
             f"The entry at {entry.place} has changed since you saw it", "Look at it again."
@@ -99,64 +106,97 @@ def find_again(document: Document, entry: Entry) -> Entry:
     return twins[0]
 
 
+def _has_section(document: Document, entry: Entry) -> bool:
+    titles = {block.title for block in document.blocks if block.kind == "heading"}
+    return titles.issuperset(entry.headings)
+
+
 def _edit_entries(document: Document, edits: list[Reword | Remove]) -> str:
     blocks = document.blocks
-    raws, gaps = [block.raw for block in blocks], [block.gap for block in blocks]
-    removed = set()
+    raws, removed, reworded = [block.raw for block in blocks], set(), set()
     for edit in edits:
         index = find_again(document, edit.entry).index
         if isinstance(edit, Remove):
             removed.add(index)
         else:
             raws[index] = _reworded(Block(blocks[index].kind, raws[index]), edit, document.newline)
+            reworded.add(index)
+    expected = [
+        Block(block.kind, raws[n]).text if n in reworded else block.text
+        for n, block in enumerate(blocks)
+        if block.is_entry and n not in removed
+    ]
     for index in sorted(removed, reverse=True):
         _lift_children(raws, document, index)
+    # Without a blank line between them, the neighbours of a removed entry may run together.
+    for spacer in ("", document.newline):
+        text = _joined(raws, [block.gap for block in blocks], removed, spacer)
+        if not edits or [b.text for b in parse_blocks(text) if b.is_entry] == expected:
+            return text
+    raise MemtuiError(
+        f"That would change how the entries around it in {document.path} are read",
+        "Make this change in an editor.",
+    )
+
+
+def _joined(raws: list[str], gaps: list[str], removed: set[int], spacer: str) -> str:
     above = None
-    for index in range(len(blocks)):
+    for index in range(len(raws)):
         if index not in removed:
             above = index
-            continue
-        if above is not None and (index == len(blocks) - 1 or not gaps[above]):
+        elif above is not None and index == len(raws) - 1:
             gaps[above] = gaps[index]
-        raws[index] = gaps[index] = ""
-    return "".join(raw + gap for raw, gap in zip(raws, gaps, strict=True))
+        elif above is not None:
+            gaps[above] = gaps[above] or gaps[index] or spacer
+    return "".join(raws[n] + gaps[n] for n in range(len(raws)) if n not in removed)
 
 
 def _lift_children(raws: list[str], document: Document, index: int) -> None:
     end = document.subtree_end(index)
     if end > index + 1:
         own, child = (_indent(document.blocks[n].raw) for n in (index, index + 1))
-        shift = re.compile(rf"^[ \t]{{0,{max(child - own, 0)}}}")
+        shift = re.compile(rf"^((?:[ \t]*> ?)*)[ \t]{{0,{max(child - own, 0)}}}")
         for n in range(index + 1, end):
-            raws[n] = "".join(shift.sub("", line) for line in LINE.findall(raws[n]))
+            raws[n] = "".join(shift.sub(r"\1", line) for line in LINE.findall(raws[n]))
 
 
 def _indent(raw: str) -> int:
-    return len(raw) - len(raw.lstrip(" \t"))
+    return len(raw) - len(raw.lstrip(" \t>"))
 
 
 def _reworded(block: Block, edit: Reword, newline: str) -> str:
-    text, typed = (block.text, "") if edit.text is None else split_metadata(_tidy(edit.text))
+    if edit.text is None:
+        end = len(block.raw) - len(block.tail)
+        suffix = update_metadata(block.suffix, edit.meta)
+        return block.raw[: end - len(block.suffix)] + suffix + block.tail
+    text = _tidy(edit.text)
+    if block.kind == "item":
+        text = re.sub(r"^[-*+•][ \t]+", "", text)
+    text, typed = split_metadata(text)
     suffix = update_metadata(block.suffix, {**parse_metadata(typed), **edit.meta})
     raw = block.rewritten(text, suffix, newline)
-    if edit.text is not None:
-        _require_one_entry(raw, block.kind if block.prefix.strip() or "|" in block.tail else None)
+    if block.kind != "row":
+        _require_one_entry(raw, block.kind)
+    elif "\n" in text or len(_CELL_EDGE.findall(raw)) != len(_CELL_EDGE.findall(block.raw)):
+        raise MemtuiError(
+            "A table row stays one line, with the same cells", "Write a `|` in a cell as `\\|`."
+        )
     return raw
 
 
 def _tidy(text: str) -> str:
-    lines = [line.strip() for line in re.split(r"\r\n|\r|\n", UNDECODED.sub("\ufffd", text))]
+    lines = [line.lstrip(" \t") for line in re.split(r"\r\n|\r|\n", readable(text.strip()))]
     if not any(lines):
         raise MemtuiError("An entry needs some text", "To remove an entry, use `memtui rm`.")
     return "\n".join(line for line in lines if line)
 
 
-def _require_one_entry(raw: str, kind: str | None) -> None:
+def _require_one_entry(raw: str, kind: str) -> None:
     blocks = parse_blocks(raw.lstrip())
-    if len(blocks) != 1 or not blocks[0].is_entry or (kind and blocks[0].kind != kind):
+    if len(blocks) != 1 or blocks[0].kind != kind:
         raise MemtuiError(
             "That text would not stay one entry",
-            "No line may start a list, heading or code block, and a table row keeps its `|` cells.",
+            "No line may start a list, a heading, a table or a code block.",
         )
 
 
@@ -175,7 +215,7 @@ def _append(text: str, edit: Append, newline: str) -> str:
     before = before[: len(before) - len(gap)]
     if before and not before.endswith(("\n", "\r")):
         before += newline
-    top = next((b for b in reversed(blocks[:end]) if not b.up), None)
+    top = _outermost_at_end(blocks[:end])
     in_list = top is not None and top.kind == "item" and ">" not in top.prefix
     if end is None:
         before += f"{newline if before else ''}## {edit.heading}{newline}"
@@ -185,10 +225,17 @@ def _append(text: str, edit: Append, newline: str) -> str:
         marker = re.sub(r"\d+", lambda number: str(int(number[0]) + 1), top.prefix)
     elif before:
         before += newline
-    body = re.sub(rf"^(?:{BULLET})+", "", " ".join(_tidy(edit.text).split("\n")))
+    body = re.sub(rf"^(?:{BULLET})+", "", " ".join(map(str.strip, _tidy(edit.text).split("\n"))))
     line = marker + body + render_metadata(edit.meta) + newline
     _require_one_entry(line, "item")
     return before + line + (gap or (newline if after and not in_list else "")) + after
+
+
+def _outermost_at_end(blocks: list[Block]) -> Block | None:
+    """The last block or, where `blocks` end in a list, its last least indented item."""
+    tops = [block for block in reversed(blocks) if not block.up]
+    items = takewhile(lambda block: block.kind == "item", tops)
+    return min(items, key=lambda item: _indent(item.raw), default=next(iter(tops), None))
 
 
 def _section_end(blocks: list[Block], heading: str | None) -> int | None:

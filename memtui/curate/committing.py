@@ -7,8 +7,8 @@ import time
 from collections.abc import Collection, Iterator
 
 from memtui.audit.secrets import mask
-from memtui.curate.disk import appended
 from memtui.curate.lock import Inherit
+from memtui.curate.overlap import holds
 from memtui.curate.records import Record
 from memtui.errors import DecisionNeededError, GitError, MemtuiError
 from memtui.git.log import ACTION_TRAILER
@@ -63,23 +63,16 @@ def message(action: str, subject: str, *trailers: str) -> str:
     return "\n".join([safe_subject(subject), "", f"{ACTION_TRAILER}: {action}", *trailers, ""])
 
 
-def pending_paths(repository: Repository, among: Collection[str] | None = None) -> list[str]:
-    """The files that differ from HEAD, staged or not."""
-    return [path for path in repository.status() if among is None or path in among]
-
-
-def commit_pending(
-    repository: Repository, paths: Collection[str], inherit: Inherit | None = None
-) -> str | None:
+def commit_pending(repository: Repository, paths: Collection[str], inherit: Inherit) -> str | None:
     """Commit what someone else left in `paths`, marked as not a person's doing."""
     names = next(iter(paths)) if len(paths) == 1 else f"{len(paths)} files"
-    action = "snapshot" if repository.plain else "pending"
-    text = message(action, f"Record changes found in {names}")
+    text = message("pending", f"Record changes found in {names}")
     for _ in attempts():
-        result = _try_commit(repository, paths, text, inherit or {})
+        head = repository.head()
+        result = _try_commit(repository, paths, text, inherit)
         if result is None or result.status == 0:
             return _made_commit(repository, result) if result else None
-        if not is_contention(result) and pending_paths(repository, paths):
+        if not is_contention(result) and repository.head() == head:
             break
     raise refusal(result)
 
@@ -131,14 +124,28 @@ def refusal(result: Result | None) -> GitError:
 
 def unstage_new_files(repository: Repository, record: Record) -> None:
     """Git had to be told of the action's new files, which are now gone again."""
-    status = repository.status()
-    gone = [p for p, data in record.before.items() if data is None and status.get(p) == " D"]
-    head = repository.head()
-    committed = repository.tree(head) if head and gone else {}
-    if names := [os.fsencode(path) + b"\0" for path in gone if path not in committed]:
-        repository.run(
-            *("update-index", "--remove", "-z", "--stdin"), stdin=b"".join(names), check=False
-        )
+    new = [path for path, data in record.before.items() if data is None]
+    if gone := [path for path, code in repository.status(new).items() if code == " D"]:
+        head = repository.head()
+        committed = repository.tree(head) if head else {}
+        stage(repository, [path for path in gone if path not in committed], {})
+
+
+def stage(repository: Repository, paths: Collection[str], inherit: Inherit) -> None:
+    """Make the index agree with the work tree about `paths`."""
+    listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
+    insist(repository, inherit, "update-index", "--add", "--remove", "-z", "--stdin", stdin=listing)
+
+
+def insist(repository: Repository, inherit: Inherit, *args: str, stdin: bytes = b"") -> None:
+    """Run a command that needs one of git's locks."""
+    for _ in attempts():
+        result = repository.run(*args, stdin=stdin, check=False, **inherit)
+        if not result.status:
+            return
+        if not is_contention(result):
+            raise GitError(f"Git refused: {result.err}")
+    raise refusal(result)
 
 
 def _has_identity(repository: Repository) -> bool:
@@ -150,12 +157,12 @@ def _try_commit(
     repository: Repository, paths: Collection[str], text: str, inherit: Inherit
 ) -> Result | None:
     """None if HEAD already has all that `paths` hold."""
-    status = {path: code for path, code in repository.status().items() if path in paths}
+    status = repository.status(paths)
     if not status:
         return None
     env = _STAND_IN if repository.plain and not _has_identity(repository) else {}
-    if new := [path for path, code in status.items() if code == "??"]:
-        added = repository.run_on_paths(new, "add", "--intent-to-add", **inherit)
+    if new := [path for path, code in status.items() if code in ("??", "!!")]:
+        added = repository.run_on_paths(new, "add", "--force", "--intent-to-add", **inherit)
         if added.status:
             return added
     options = ("--only", "--cleanup=whitespace", "--message", text)
@@ -177,17 +184,8 @@ def landed(repository: Repository, record: Record, head: str | None) -> str | No
     for commit in repository.text("rev-list", "--reverse", span, "--", ".").split():
         tree = repository.tree(commit)
         if all(
-            _holds(repository.blob(tree[path]) if path in tree else None, record.before[path], data)
+            holds(repository.blob(tree[path]) if path in tree else None, record.before[path], data)
             for path, data in record.after.items()
         ):
             return commit
     return None
-
-
-def _holds(found: bytes | None, before: bytes | None, after: bytes | None) -> bool:
-    if found == after:
-        return True
-    if appended(after, found) is None:
-        return False
-    # Where the action removed the last lines, the old file starts with the new one too.
-    return appended(after, before) is None or appended(before, found) is None

@@ -3,14 +3,38 @@
 import errno
 import os
 import stat
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from memtui.changes.edits import note_path
+from memtui.curate.overlap import appended, combined
 from memtui.errors import MemtuiError
 
 _MOST_OPEN_FILES = 64
+
+
+@dataclass
+class _Replaced:
+    """A file that is no longer at `target`, and the bytes of it that are accounted for."""
+
+    target: Path
+    file: BinaryIO
+    seen: bytes
+
+    def carry_over(self, is_last_look: bool) -> None:
+        if self.file.closed:
+            return
+        self.file.seek(0)
+        data = self.file.read()
+        if data.startswith(self.seen):
+            if late := data[len(self.seen) :]:
+                with self.target.open("ab") as current:
+                    current.write(late)
+            self.seen = data
+        elif data and is_last_look:
+            now = self.target.read_bytes() if self.target.exists() else None
+            write_durably(self.target, combined(self.target.name, self.seen, data, now) or b"")
 
 
 class Disk:
@@ -20,13 +44,14 @@ class Disk:
     """
 
     def __init__(self, root: Path) -> None:
-        self.root = root
-        self._replaced: list[tuple[Path, BinaryIO]] = []
+        self.root = root.resolve()
+        self._replaced: list[_Replaced] = []
 
     def target(self, path: str) -> Path:
         """Where `path` is, provided that it is a regular file under the root, or nothing yet."""
         target = self.root / path
-        note_path(path)
+        if not target.is_relative_to(self.root) or {"..", ".git"} & set(Path(path.lower()).parts):
+            raise MemtuiError(f"{path!r} is not a file inside the memory")
         if os.path.realpath(target) != str(target):
             raise MemtuiError(f"{path} is behind a symbolic link, which memtui never follows")
         if target.exists() and not target.is_file():
@@ -45,31 +70,29 @@ class Disk:
         Lines appended since are kept. On success `staged` is gone.
         """
         target = self.target(path)
-        try:
-            old = target.open("rb")
-        except FileNotFoundError:
-            return expected is None and _create(target, wanted, staged)
-        self._replaced.append((target, old))
-        is_replaced = False
-        try:
-            is_replaced = _replace(target, old, expected, wanted, staged)
-        finally:
-            if not is_replaced:
-                self._replaced.pop()[1].close()
-        if is_replaced:
-            _carry_over(target, old)
+        with ExitStack() as cleanup:
+            try:
+                file = cleanup.enter_context(target.open("rb"))
+            except FileNotFoundError:
+                return expected is None and _create(target, wanted, staged)
+            old = _Replaced(target, file, file.read())
+            if not _replace(old, expected, wanted, staged):
+                return False
+            cleanup.pop_all()
+        self._replaced.append(old)
+        old.carry_over(is_last_look=False)
         if len(self._replaced) > _MOST_OPEN_FILES:
             self._release()
-        return is_replaced
+        return True
 
     def close(self) -> None:
         while self._replaced:
             self._release()
 
     def _release(self) -> None:
-        target, old = self._replaced.pop(0)
-        with old:
-            _carry_over(target, old)
+        old = self._replaced.pop(0)
+        with old.file:
+            old.carry_over(is_last_look=True)
 
 
 def write_durably(path: Path, data: bytes) -> None:
@@ -81,13 +104,22 @@ def write_durably(path: Path, data: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def appended(earlier: bytes | None, later: bytes | None) -> bytes | None:
-    """The whole lines that `later` has after `earlier`; None if it differs in any other way."""
-    if earlier is None or later is None or not later.startswith(earlier):
-        return None
-    tail = later[len(earlier) :]
-    is_apart = not (tail and earlier) or earlier.endswith(b"\n") or tail[:1] in b"\r\n"
-    return tail if is_apart else None
+def sync_folder(folder: Path) -> None:
+    """Make a rename survive a power cut, where the system offers that."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def copy_access(path: Path, like: os.stat_result | None) -> None:
+    if like:
+        if hasattr(os, "chown"):
+            with suppress(PermissionError):
+                os.chown(path, like.st_uid, like.st_gid)
+        path.chmod(stat.S_IMODE(like.st_mode))
 
 
 def _create(target: Path, wanted: bytes | None, staged: Path) -> bool:
@@ -99,19 +131,17 @@ def _create(target: Path, wanted: bytes | None, staged: Path) -> bool:
     return True
 
 
-def _replace(
-    target: Path, old: BinaryIO, expected: bytes | None, wanted: bytes | None, staged: Path
-) -> bool:
-    status = os.fstat(old.fileno())
-    tail = appended(expected, old.read())
-    if tail is None or (tail and not (wanted or b"").endswith(b"\n") and wanted != b""):
+def _replace(old: _Replaced, expected: bytes | None, wanted: bytes | None, staged: Path) -> bool:
+    target, status = old.target, os.fstat(old.file.fileno())
+    tail = appended(expected, old.seen)
+    if tail is None or (tail and appended(wanted, (wanted or b"") + tail) is None):
         return False
     if tail:
         write_durably(staged, (wanted or b"") + tail)
     if not os.path.samestat(status, target.stat()):
         return False
     if os.name == "nt":
-        old.close()  # Windows cannot replace an open file
+        old.file.close()  # Windows cannot replace an open file
     if wanted is None:
         target.unlink()
         staged.unlink()
@@ -121,7 +151,7 @@ def _replace(
 
 
 def _move(staged: Path, target: Path, like: os.stat_result | None = None) -> None:
-    _copy_access(staged, like)
+    copy_access(staged, like)
     try:
         os.replace(staged, target)
     except OSError as error:
@@ -132,22 +162,8 @@ def _move(staged: Path, target: Path, like: os.stat_result | None = None) -> Non
         try:
             beside.unlink(missing_ok=True)
             write_durably(beside, staged.read_bytes())
-            _copy_access(beside, like)
+            copy_access(beside, staged.stat())
             os.replace(beside, target)
         finally:
             beside.unlink(missing_ok=True)
         staged.unlink()
-
-
-def _copy_access(path: Path, like: os.stat_result | None) -> None:
-    if like:
-        if hasattr(os, "chown"):
-            with suppress(PermissionError):
-                os.chown(path, like.st_uid, like.st_gid)
-        path.chmod(stat.S_IMODE(like.st_mode))
-
-
-def _carry_over(target: Path, old: BinaryIO) -> None:
-    if not old.closed and (late := old.read()):
-        with target.open("ab") as file:
-            file.write(late)

@@ -8,8 +8,8 @@ no free space. The record's name says which way the action is heading.
 import shutil
 from contextlib import suppress
 
-from memtui.changes.merge import Decision, merge_file
-from memtui.curate.disk import Disk, appended, write_durably
+from memtui.curate.disk import Disk, copy_access, sync_folder, write_durably
+from memtui.curate.overlap import combined
 from memtui.curate.records import Record, keep_record, read_record
 from memtui.errors import MemtuiError
 from memtui.git.repository import Repository
@@ -36,8 +36,10 @@ class Journal:
             for n, path in enumerate(record.after):
                 write_durably(folder / f"new-{n}", record.after[path] or b"")
                 write_durably(folder / f"old-{n}", record.before[path] or b"")
+            journal._keep_modes()
             write_durably(folder / "draft", record.encode())
             (folder / "draft").rename(folder / _FORWARD)
+            sync_folder(folder)
         except OSError:
             journal.discard()
             raise
@@ -92,6 +94,18 @@ class Journal:
     def close(self) -> None:
         self._disk.close()
 
+    def _keep_modes(self) -> None:
+        """A deleted file keeps its mode if it comes back, or if its bytes move to a new file."""
+        before, after = self.record.before, self.record.after
+        new = {after[path]: n for n, path in enumerate(after) if before[path] is None}
+        for n, path in enumerate(after):
+            if after[path] is None:
+                with suppress(FileNotFoundError):
+                    status = self._disk.target(path).stat()
+                    copy_access(self._folder / f"old-{n}", status)
+                    if before[path] in new:
+                        copy_access(self._folder / f"new-{new[before[path]]}", status)
+
     def _in_safe_order(self) -> list[tuple[int, str]]:
         """Files that grow come first, so an entry on the move is never in neither file."""
         before, after = self.record.before, self.record.after
@@ -104,25 +118,8 @@ class Journal:
             return
         for _ in range(_ATTEMPTS):
             current = self._disk.read(path)
-            merged = _merged(path, base, current, wanted)
-            with suppress(PermissionError):
-                staged.chmod(staged.stat().st_mode | 0o200)
+            merged = combined(path, base, current, wanted)
             write_durably(staged, merged or b"")
             if self._disk.swap(path, current, merged, staged):
                 return
         raise MemtuiError(f"{path} keeps changing", "Try again when the agent is idle.")
-
-
-def _merged(path: str, base: bytes | None, now: bytes | None, wanted: bytes | None) -> bytes | None:
-    """The step from `base` to `wanted`, taken from `now`. In doubt, both texts stay."""
-    if now in (base, wanted):
-        return wanted
-    tail = appended(base, now)
-    if tail and wanted and wanted.endswith(b"\n") and appended(wanted, now) is None:
-        return wanted + tail
-    sides = (path, base or b"", now or b"", wanted or b"")
-    decisions = {
-        conflict.id: Decision("both" if "both" in conflict.choices else "a")
-        for conflict in merge_file(*sides)[1].conflicts
-    }
-    return merge_file(*sides, decisions)[0] or (None if None in (now, wanted) else b"")

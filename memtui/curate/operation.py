@@ -9,7 +9,7 @@ from memtui.curate import committing
 from memtui.curate.lock import Inherit
 from memtui.errors import MemtuiError
 from memtui.git.log import ACTION_TRAILER
-from memtui.git.repository import Repository, Result
+from memtui.git.repository import Repository
 
 STASH_POP = "stash pop"
 # Git records nothing about `merge --squash`, `cherry-pick -n` or `switch --merge`.
@@ -75,10 +75,7 @@ def read_operation(repository: Repository) -> Operation | None:
 
 def conclude(repository: Repository, paths: Collection[str], inherit: Inherit) -> str | None:
     """Mark `paths` resolved and go on with the operation. Returns the commit, if git made one."""
-    listing = b"".join(os.fsencode(path) + b"\0" for path in paths)
-    _insist(
-        repository, inherit, "update-index", "--add", "--remove", "-z", "--stdin", stdin=listing
-    )
+    committing.stage(repository, paths, inherit)
     kind, head = repository.operation(), repository.head()
     if kind is None or repository.has_unmerged_files():
         return None
@@ -96,7 +93,7 @@ def conclude(repository: Repository, paths: Collection[str], inherit: Inherit) -
 
 def restore_index(repository: Repository, rows: str) -> None:
     """Put files back in the index as `index_rows` found them."""
-    _insist(repository, {}, "update-index", "-z", "--index-info", stdin=os.fsencode(rows))
+    committing.insist(repository, {}, "update-index", "-z", "--index-info", stdin=os.fsencode(rows))
 
 
 def index_rows(repository: Repository, paths: Collection[str]) -> str:
@@ -115,14 +112,14 @@ def abort(repository: Repository, operation: Operation, inherit: Inherit) -> Non
             "Resolve them, or see `git status`.",
         )
     if operation.kind != STASH_POP:
-        _insist(repository, inherit, operation.kind.removeprefix("git "), "--abort")
+        committing.insist(repository, inherit, operation.kind.removeprefix("git "), "--abort")
         return
     # Git has no abort for this. It applies a stash only to files without changes of their own.
     compared = ("diff-tree", "-r", "-z", "--name-only", str(operation.base), str(operation.b))
     stashed = {*repository.paths(*compared), *(stage.path for stage in _stages(repository))}
     staged = repository.paths("diff-index", "--cached", "-z", "--name-only", "HEAD")
     listing = b"".join(b":(top,literal)%s\0" % os.fsencode(p) for p in stashed.intersection(staged))
-    _insist(
+    committing.insist(
         *(repository, inherit, "--no-literal-pathspecs", "restore", "--source=HEAD", "--staged"),
         *("--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"),
         stdin=listing,
@@ -207,13 +204,3 @@ def _next_step(repository: Repository, kind: str) -> tuple[str, ...]:
         kind.removeprefix("git "),
         "--skip" if skips else "--continue",
     )
-
-
-def _insist(repository: Repository, inherit: Inherit, *args: str, stdin: bytes = b"") -> Result:
-    for _ in committing.attempts():
-        result = repository.run(*args, stdin=stdin, check=False, **inherit)
-        if not result.status:
-            return result
-        if not committing.is_contention(result):
-            raise MemtuiError(f"Git refused: {result.err}")
-    raise committing.refusal(result)

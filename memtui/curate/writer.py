@@ -8,11 +8,12 @@ from typing import Unpack
 
 from memtui import clock
 from memtui.changes.diff import Change, diff
-from memtui.curate import committing
+from memtui.curate import committing, snapshots
 from memtui.curate.action import Outcome, Plan, WriteOptions
 from memtui.curate.disk import Disk
 from memtui.curate.landing import carry_out, settle_journal
 from memtui.curate.lock import PATIENCE_SECONDS, Inherit, locked
+from memtui.curate.overlap import holds
 from memtui.curate.records import Record
 from memtui.errors import CautionError, MemtuiError, PendingChangesError
 from memtui.history.store import Store
@@ -58,6 +59,7 @@ def write(
             about = (action, committing.safe_subject(subject), int(clock.now().timestamp()))
             record = Record(*about, before, after, branch, repository.head(), undoes)
             if landing := carry_out(repository, record, inherit):
+                notes += _overwritten(store, record)
                 return Outcome(landing.commit, _changes(snapshot, after), (*cautions, *notes))
     raise overtaken()
 
@@ -102,6 +104,16 @@ def _changes(snapshot: Snapshot, after: Files) -> tuple[Change, ...]:
     return tuple(diff(snapshot, snapshot.with_files(after)))
 
 
+def _overwritten(store: Store, record: Record) -> list[str]:
+    """An agent that read a file before the action may have saved its old copy over it."""
+    disk = Disk(store.root)
+    return [
+        f"Someone else changed {path} at the same moment: check that your change is still there."
+        for path, after in record.after.items()
+        if not holds(disk.read(path), record.before[path], after)
+    ]
+
+
 def _require_writable(store: Store, before: Files) -> None:
     new = [path for path, data in before.items() if data is None]
     for path in store.repository.ignored(new):
@@ -118,12 +130,10 @@ def settle_pending(
     """Keep others' uncommitted changes out of the action's commit. Returns what to tell."""
     repository = store.repository
     if repository.plain:
-        found = committing.pending_paths(repository)
-        if pending := [path for path in found if path in paths or store.layout.holds(path)]:
-            committing.commit_pending(repository, pending, inherit)
+        snapshots.record(store, paths, **inherit)
         return []
     deadline = time.monotonic() + _AGENT_SECONDS
-    while pending := committing.pending_paths(repository, paths):
+    while pending := [path for path, code in repository.status(paths).items() if code != "!!"]:
         names = ", ".join(pending)
         if may_commit:
             commit = committing.commit_pending(repository, pending, inherit)

@@ -11,6 +11,7 @@ from typing import IO, Any, cast
 
 from memtui.errors import GitError
 
+_PATHS_PER_COMMAND = 200
 # What git leaves in its directory while an operation waits. A rebase may hold one of the others.
 _OPERATIONS = {
     "rebase-apply/applying": "git am",
@@ -163,14 +164,19 @@ class Repository:
             self._conflicts = (stamp, bool(self.run("ls-files", "--unmerged").out))
         return self._conflicts[1]
 
-    def status(self) -> dict[str, str]:
-        """Path → git's two status letters, for the files under the root that differ from HEAD."""
-        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all")
-        rows = self.paths("status", *options, "--ignore-submodules", "--", ".")
-        return {row[3:].removeprefix(self.prefix): row[:2] for row in rows}
+    def status(self, paths: Collection[str]) -> dict[str, str]:
+        """Path → git's two status letters, for those of `paths` that differ from HEAD."""
+        options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored")
+        names, found = list(paths), {}
+        for start in range(0, len(names), _PATHS_PER_COMMAND):
+            batch = names[start : start + _PATHS_PER_COMMAND]
+            for row in self.paths("status", *options, "--", *batch):
+                found[row[3:].removeprefix(self.prefix)] = row[:2]
+        return {path: found[path] for path in names if path in found}
 
     def ignored(self, paths: Collection[str]) -> list[str]:
-        if not paths:
+        """Those of `paths` that git would not track. In a plain folder, it tracks any."""
+        if self.plain or not paths:
             return []
         listing = b"".join(b"./" + os.fsencode(path) + b"\0" for path in paths)
         command = ("--no-literal-pathspecs", "check-ignore", "-z", "--stdin")

@@ -126,9 +126,10 @@ def _changed_by_one_side(store: Store, work: Snapshot, operation: Operation) -> 
     if not (operation.base and operation.a and operation.b and operation.unmerged):
         return {}
     base, a, b = map(store.at, (operation.base, operation.a, operation.b))
-    status = store.repository.status()
+    paths = sorted(set(base.differing(a)) ^ set(base.differing(b)))
+    status = store.repository.status(paths)
     versions = {}
-    for path in set(base.differing(a)) ^ set(base.differing(b)):
+    for path in paths:
         is_dirty = status.get(path, "  ")[1] != " "
         if is_dirty or path in operation.unmerged or not store.layout.holds(path):
             continue

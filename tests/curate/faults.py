@@ -1,0 +1,92 @@
+"""Hooks, child processes and an agent, for tests that make a write go wrong."""
+
+import os
+import signal
+import subprocess
+import sys
+import traceback
+from contextlib import contextmanager
+
+from memtui.curate.writer import write
+from memtui.history.locate import open_store
+
+_AGENT = """
+import os, subprocess, sys
+name, stop = sys.argv[1:]
+count = 0
+while not os.path.exists(stop):
+    with open(name, "a") as file:
+        file.write(f"- agent line {count}\\n")
+    count += 1
+    subprocess.run(["git", "commit", "-qam", "agent"], capture_output=True)
+print(count)
+"""
+
+
+def hook(repo, name, script):
+    path = repo.path / ".git/hooks" / name
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    return path
+
+
+def write_files(repo, files, **options):
+    return write(open_store(repo.path), "edit", "Change some files", lambda now: files, **options)
+
+
+def start_child(work):
+    """Run `work` in a copy of this process, which has everything imported already."""
+    if child := os.fork():
+        return child
+    try:
+        work()
+        os._exit(0)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+
+
+def wait(child):
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def at_step(is_chosen, act):
+    """Call `act` once, before the first change to the disk or new process that is chosen."""
+    waiting = [act]
+
+    def watch(event, arguments):
+        is_step = event in ("os.rename", "os.remove", "subprocess.Popen")
+        if waiting and is_step and is_chosen(event, str(arguments)):
+            waiting.pop()()
+
+    sys.addaudithook(watch)
+
+
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def crash(work, is_chosen):
+    """Whether `work` got far enough to be killed."""
+
+    def doomed():
+        at_step(is_chosen, die)
+        work()
+
+    status = wait(start_child(doomed))
+    assert status in (0, -signal.SIGKILL)
+    return status != 0
+
+
+@contextmanager
+def busy_agent(repo, name):
+    """Append to a file and commit, flat out. Gives a list that ends up with the lines written."""
+    stop, lines = repo.path / ".git/stop-agent", []
+    command = [sys.executable, "-c", _AGENT, name, stop]
+    with subprocess.Popen(command, cwd=repo.path, stdout=subprocess.PIPE) as agent:
+        try:
+            yield lines
+        finally:
+            stop.touch()
+            lines += [f"- agent line {n}" for n in range(int(agent.communicate()[0]))]
