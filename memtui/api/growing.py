@@ -49,10 +49,7 @@ class PlainFolder:
 class Growing(Base):
     def __init__(self, path: str | Path | None = None) -> None:
         super().__init__(path)
-        repository = self._store.repository
-        is_new = repository.plain and not repository.head()
         self._snapshot_on_open = self.snapshot()
-        self._first_open = is_new and bool(self._snapshot_on_open)
 
     @classmethod
     def init(cls, path: str | Path | None = None) -> Self:
@@ -81,8 +78,9 @@ class Growing(Base):
         program = [installed] if installed else [sys.executable, "-m", "memtui"]
         target = history_target(repository.git_dir)
         command = shlex.join([*program, "-C", str(target), "snapshot"])
-        opened_with = self._snapshot_on_open
-        return PlainFolder(repository.git_dir, self._first_open, command, opened_with)
+        taken = self._snapshot_on_open
+        is_first = taken is not None and repository.resolve(f"{taken}^") is None
+        return PlainFolder(repository.git_dir, is_first, command, taken)
 
     def snapshot(self) -> str | None:
         """Record a plain folder as it is now. None if nothing changed, or if it is in git."""

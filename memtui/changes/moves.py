@@ -57,8 +57,26 @@ def move_entry(snapshot: Snapshot, entry: Entry, name: str) -> Files:
     position, lead = _landing(snapshot, target, source, entry)
     lines = lead + _outdented(text, entry.block, _bullet(target.blocks[:position]))
     files = {entry.path: _without(source, span), path: _inserted(target, position, lines)}
+    _require_same_entries(snapshot, files)
     kept = drop_emptied_facts(snapshot, files)
     return {**kept, **link_from_index(snapshot.with_files(kept), path)}
+
+
+def _require_same_entries(snapshot: Snapshot, files: Files) -> None:
+    """An unclosed code fence, say, may swallow what lands after it."""
+    before, after = (
+        sorted(_unlinked(entry.text) for path in files for entry in state.document(path).entries)
+        for state in (snapshot, snapshot.with_files(files))
+    )
+    if before != after:
+        raise MemtuiError(
+            "That move would run entries together, or hide one",
+            f"Look for an unclosed code block or comment in {' and '.join(files)}.",
+        )
+
+
+def _unlinked(text: str) -> str:
+    return _with_targets(text, lambda link: "link")
 
 
 class _Relinker:

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -19,6 +20,7 @@ from memtui.notes.block import BULLET, Block
 from memtui.notes.document import MAX_LINE_LENGTH
 from memtui.notes.entry import Entry
 from memtui.notes.links import is_pointer
+from memtui.notes.loading import loads
 from memtui.notes.snapshot import Files, Snapshot
 
 _NEAR = 0.5
@@ -51,21 +53,16 @@ def add(
     near = _near(snapshot, addition.item)
     verb = "Reinforce" if addition.equal(snapshot, path) else "Add"
     outcome = write(store, "add", f"{verb} an entry", lambda s: addition.plan(s, path), **options)
-    entry, notes = addition.entry, [*outcome.notes]
-    if addition.reinforced:
-        flags = "".join(f", flagged {flag}" for flag in entry.meta.get("flag", ()))
-        notes.append(f"{entry.place} says that already{flags}, so it was not repeated.")
-    elif mask(entry.text) != entry.text:
-        notes.append("This looks like a secret, and git history keeps it even once it is removed.")
+    entry, result = addition.entry, addition.result
+    # An addition may have moved them down a line.
+    near_now = (result.by_id.get(other.id) for other in near if other.id != entry.id)
     return Added(
         outcome.commit,
         outcome.changes,
-        tuple(notes),
+        (*outcome.notes, *addition.remarks()),
         entry=entry,
         reinforced=addition.reinforced,
-        near=tuple(
-            filter(None, (addition.result.by_id.get(e.id) for e in near if e.id != entry.id))
-        ),
+        near=tuple(filter(None, near_now)),
     )
 
 
@@ -101,6 +98,19 @@ class _Addition:
         self.result, self.reinforced = snapshot.with_files(files), bool(equal)
         self.entry = self.result.by_id[equal.id] if equal else self._written(path)
         return files
+
+    def remarks(self) -> Iterator[str]:
+        entry = self.entry
+        if self.reinforced:
+            flags = "".join(f", flagged {flag}" for flag in entry.meta.get("flag", ()))
+            yield f"{entry.place} says that already{flags}, so it was not repeated."
+        elif mask(entry.text) != entry.text:
+            yield "This looks like a secret, and git history keeps it even once it is removed."
+        for load in loads(self.result):
+            if any(
+                lost == entry or entry.path in self.result.targets(lost) for lost in load.hidden
+            ):
+                yield f"The agent will not see it, because {load.path} is over its load limit."
 
     def _written(self, path: str) -> Entry:
         for entry in reversed(self.result.document(path).entries):

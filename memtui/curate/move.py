@@ -1,5 +1,8 @@
 """Move an entry, or rename a note."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Unpack
 
 from memtui.changes.moves import move_entry, move_file
@@ -7,6 +10,7 @@ from memtui.curate.action import Outcome, WriteOptions
 from memtui.curate.writer import write
 from memtui.history.store import Store
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 
 
 def move(store: Store, what: Entry | str, to: str, **options: Unpack[WriteOptions]) -> Outcome:
@@ -15,4 +19,15 @@ def move(store: Store, what: Entry | str, to: str, **options: Unpack[WriteOption
         subject = f"Move an entry from {what.path} to {to}"
         return write(store, "mv", subject, lambda now: move_entry(now, what, to), **options)
     subject = f"Move {what} to {to}"
-    return write(store, "mv", subject, lambda now: move_file(now, what, to), **options)
+    outcome = write(store, "mv", subject, lambda now: move_file(now, what, to), **options)
+    notes = _mentions(store.work_tree(), what) if outcome.commit else ()
+    return replace(outcome, notes=(*outcome.notes, *notes))
+
+
+def _mentions(snapshot: Snapshot, path: str) -> Iterator[str]:
+    """A path in prose or code may be a record of the past, so it is pointed out and left."""
+    prefix = re.escape(snapshot.layout.link_prefix)
+    mention = re.compile(rf"(?<![\w/.-])(?:{prefix})?{re.escape(path)}(?![\w/-])")
+    for entry in snapshot.entries:
+        if mention.search(entry.text) and snapshot.role(entry.path) != "log":
+            yield f"{entry.place} still names {path}, though not as a link."

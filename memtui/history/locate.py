@@ -14,6 +14,7 @@ from memtui.history import plain
 from memtui.history.folder import DiskFolder
 from memtui.history.homes import enclosing_work_tree, homes, project_memories
 from memtui.history.store import Store
+from memtui.notes.encoding import decode
 from memtui.notes.layout import Layout
 from memtui.notes.layouts import LAYOUTS, MARKDOWN, NATIVE, named, recognise
 from memtui.notes.links import find_links
@@ -152,10 +153,11 @@ def _is_project(folder: Path) -> bool:
 def _without_project_pages(place: Place) -> Place:
     """A MEMORY.md in a code project or a home folder does not make all around it memory."""
     is_mixed = _is_project(place.root) or place.root == Path.home().resolve()
-    if place.layout.include != NATIVE.include or not is_mixed or place.root in homes(NATIVE):
+    takes_all = place.layout.indexing == "required" and not place.config.include
+    if not (is_mixed and takes_all) or place.root in homes(NATIVE):
         return place
-    index = DiskFolder(place.root).read("MEMORY.md").decode(errors="replace")
-    linked = (f"{link.target.removesuffix('.md')}.md" for link in find_links(index) if link.wiki)
+    links = find_links(decode(DiskFolder(place.root).read("MEMORY.md"))[0])
+    linked = (f"{link.target.removesuffix('.md')}.md" for link in links if link.wiki)
     include = ("MEMORY.md", "memory/**/*.md", *linked)
     return replace(place, layout=replace(place.layout, include=include))
 

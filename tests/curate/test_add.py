@@ -147,3 +147,10 @@ def test_eight_processes_add_at_once(repo, memory, scaled):
     assert sorted(text for text in found if text.startswith("Fact")) == sorted(expected)
     assert found.count("[[topic-0]]") == 1
     assert repo.git("fsck", "--strict", "--no-dangling") == repo.git("status", "--porcelain") == ""
+
+
+def test_it_says_when_the_agent_will_not_load_the_new_line(home):
+    repo = SAMPLES["claude-code"].build(home)
+    assert not repo.open().add("Use bun").notes
+    repo.write({"MEMORY.md": "- Filler\n" * 200})
+    assert "over its load limit" in repo.open().add("Pin node").notes[0]

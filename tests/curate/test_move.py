@@ -1,10 +1,13 @@
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 from memtui.changes.moves import move_entry, move_file
+from memtui.errors import MemtuiError
 from memtui.notes.layouts import MARKDOWN, NATIVE
 from memtui.notes.snapshot import Snapshot
 from tests.layouts.samples import REWORDED, SAMPLES
-from tests.repos import find
+from tests.repos import find, texts
 
 
 def snapshot(files, layout=NATIVE):
@@ -24,7 +27,10 @@ def moved(files, words, to):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("- [[ops/ci]] and [[ops/ci.md#Flaky|tests]]", "- [[new/b c]] and [[new/b c.md#Flaky|tests]]"),
+        (
+            "- [[ops/ci]] and [[ops/ci.md#Flaky|tests]]",
+            "- [[new/b c]] and [[new/b c.md#Flaky|tests]]",
+        ),
         ('See [CI](../ops/ci.md#top "CI")', 'See [CI](../new/b%20c.md#top "CI")'),
         ("## [CI](</ops/ci.md>)", "## [CI](</new/b%20c.md>)"),
         ("| [[ops/ci\\|CI]] | x |", "| [[new/b c\\|CI]] | x |"),
@@ -48,7 +54,8 @@ def test_a_moved_notes_own_links_keep_leading_where_they_led():
 
 
 def test_an_entry_takes_its_children_and_joins_the_list_there():
-    source = "1. Top\n   - Build [added: 2026-10-01]\n     ```\n     make\n     ```\n     - Fast\n2. Next\n"
+    nested = "   - Build [added: 2026-10-01]\n     ```\n     make\n     ```\n     - Fast\n"
+    source = f"1. Top\n{nested}2. Next\n"
     assert moved({"a.md": source, "b.md": "* One\r\n* Two"}, "Build", "b") == {
         "a.md": "1. Top\n2. Next\n",
         "b.md": "* One\r\n* Two\r\n* Build [added: 2026-10-01]\r\n  ```\r\n  make\r\n  ```\r\n"
@@ -67,7 +74,9 @@ def test_a_paragraph_stays_a_paragraph_and_its_links_are_rebased():
 def test_a_row_joins_a_table_with_its_columns_or_brings_its_header():
     head = "| Who | What |\n|---|---|\n"
     files = {"a.md": head + "| Ines | billing |\n", "b.md": head + "| Tomo | web |\n\nEnd.\n"}
-    assert moved(files, "Ines", "b")["b.md"] == head + "| Tomo | web |\n| Ines | billing |\n\nEnd.\n"
+    assert (
+        moved(files, "Ines", "b")["b.md"] == head + "| Tomo | web |\n| Ines | billing |\n\nEnd.\n"
+    )
     assert moved(files, "Ines", "c")["c.md"] == "# C\n\n" + files["a.md"]
 
 
@@ -125,3 +134,34 @@ def test_bad_input_names_its_cause_and_writes_nothing(repo, what, to, cause):
     ran = repo.memtui("mv", what, to)
     assert ran.status == 2 and cause in ran.err
     assert repo.files() == before
+
+
+def test_a_mention_that_is_no_link_is_pointed_out(repo):
+    repo.commit({"MEMORY.md": "- See `a.md`\n- Not `data.md`\n", "a.md": "- A\n"})
+    notes = repo.open().move("a.md", "sub/a.md").notes
+    assert notes == ("MEMORY.md:1 still names a.md, though not as a link.",)
+
+
+def test_a_move_that_would_hide_the_entry_is_refused():
+    files = {"a.md": "- Build\n  ```\n  make\n  ```\n", "b.md": "```\n"}
+    with pytest.raises(MemtuiError, match="unclosed code block"):
+        moved(files, "Build", "b")
+
+
+_PIECES = ("- a{}", "  - b{}", "1. c{}", "> d{}", "• e{}", "Text {}", "", "", "## H{}", "| r{} |")
+_note = st.lists(st.sampled_from(_PIECES), min_size=1, max_size=8)
+
+
+@given(_note, _note, st.integers(0, 7), st.sampled_from(["\n", "\r\n"]))
+def test_no_move_loses_or_changes_an_entry(first, second, choice, newline):
+    notes = {"a.md": first, "b.md": second}
+    now = snapshot(
+        {p: newline.join(s.format(f"{p[0]}{n}") for n, s in enumerate(notes[p])) for p in notes}
+    )
+    entries = now.document("a.md").entries
+    assume(entries)
+    entry = entries[choice % len(entries)]
+    after = now.with_files(move_entry(now, entry, "b.md"))
+    kept = [e.text for e in after.entries if e.path != "MEMORY.md"]
+    assert sorted(kept) == sorted(texts(now.entries))
+    assert entry.text in texts(after.document("b.md").entries)

@@ -155,7 +155,7 @@ def test_a_history_of_format_1_opens(folder, stored):
     assert history_folder(Path("/srv/notes")).name == "b9c5ef133aecc073"
     memory = folder.open()
     assert texts(memory.entries("2026-10-05")) == ["Uses fish", "Likes coffee"]
-    assert [event.commit.date.day for event in memory.blame(find(memory, "fish"))][0] == 5
+    assert memory.blame(find(memory, "fish"))[0].commit.date.day == 5
 
 
 def test_a_newer_history_is_left_alone(folder, stored):

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.layouts.samples import BILLING, DEPLOY, LATER, REWORDED, SAMPLES
-from tests.repos import Repo, find
+from tests.repos import find
 
 every_layout = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 
@@ -42,7 +42,9 @@ def test_browse_diff_blame_flag_edit_and_revert(sample, home):
     assert repo.files() == before
 
     run(repo, "edit", entry["id"], "--text", "Deploys go out daily", "--yes")
-    corrected = {p: d.replace(REWORDED.encode(), b"Deploys go out daily") for p, d in before.items()}
+    corrected = {
+        p: d.replace(REWORDED.encode(), b"Deploys go out daily") for p, d in before.items()
+    }
     assert repo.files() == corrected
     run(repo, "undo", "--yes")
     assert repo.files() == before

@@ -4,12 +4,13 @@ import re
 from pathlib import PurePosixPath
 
 from memtui.notes.document import Document
+from memtui.notes.encoding import decode
 from memtui.notes.entry import Entry
 from memtui.notes.front_matter import front_matter_field, render_front_matter
 from memtui.notes.layout import Folder, Layout, LoadLimit, NewNote
+from memtui.notes.links import find_links
 
 _LOCATION = re.compile(r"/(?:\.claude[^/]*/projects/[^/]+|projects/(?:[A-Za-z]-)?-[^/]*)/memory$")
-_INDEX_LINE = re.compile(r"^[-*] \[[^\n]+?\]\(([^()/\n]+\.md)\)", re.M)
 _KINDS = ("user", "feedback", "project", "reference")
 _EXPLANATION = re.compile(r"\W*(?:Why|How to apply)\W*[:：]", re.I)
 _MOST_ENTRIES_IN_A_FACT = 10
@@ -27,9 +28,9 @@ def _recognise(folder: Folder) -> bool:
     """By its place, or, for a copy kept elsewhere, by the notes that its index links."""
     if _LOCATION.search(folder.location):
         return True
-    index = Document("MEMORY.md", folder.read("MEMORY.md"))
-    linked = _INDEX_LINE.findall(index.data.decode(errors="replace").replace("\0", ""))[:5]
-    notes = (Document(path, folder.read(path)) for path in linked)
+    links = find_links(decode(folder.read("MEMORY.md"))[0])
+    beside = [link.target for link in links if not link.wiki and link.target in folder.names()]
+    notes = (Document(path, folder.read(path)) for path in beside[:5])
     return any(_name(note) and front_matter_field(note, "description") for note in notes)
 
 

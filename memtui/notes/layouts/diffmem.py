@@ -9,15 +9,15 @@ from memtui.notes.entry import Entry
 from memtui.notes.layout import DreamSign, Folder, Layout, Objection, Rewrite
 
 _LOCK = ".diffmem/consolidator.lock"
+_MONTH = re.compile(r"\d{4}-\d\d\.md")
 _SESSION = re.compile(r"\(Session:\s*([^()]*[^()\s])\s*\)", re.I)
 
 
 def _recognise(folder: Folder) -> bool:
     names = folder.names()
     has_entities = not names.isdisjoint({"memories/", "entities/"})
-    return ".diffmem/" in names or (
-        has_entities and not names.isdisjoint({"index.md", "timeline/"})
-    )
+    has_timeline = any(map(_MONTH.fullmatch, folder.names("timeline")))
+    return ".diffmem/" in names or (has_entities and ("index.md" in names or has_timeline))
 
 
 def _sources(document: Document, entry: Entry) -> list[str]:
