@@ -6,6 +6,7 @@ import typer
 
 from memtui.audit.secrets import mask
 from memtui.cli import output
+from memtui.cli.conflicts import conflict_json, conflict_lines
 from memtui.cli.options import CommitPending, DryRun, Json, Yes, open_memory, write_options
 from memtui.curate.action import Outcome, WriteOptions
 from memtui.memory import Memory
@@ -13,7 +14,7 @@ from memtui.notes.display import one_line
 
 if TYPE_CHECKING:
     from memtui.changes.merge import Settled
-    from memtui.curate.resolve.state import Question, Resolution, Side
+    from memtui.curate.resolve.state import Question, Resolution
 
 commands = typer.Typer()
 
@@ -152,16 +153,8 @@ def _state_json(memory: Memory, state: "Resolution", settled: tuple["Settled", .
 
 
 def _question_json(memory: Memory, question: "Question") -> output.Data:
-    conflict = question.conflict
-    sides = {"base": conflict.base, "a": conflict.a, "b": conflict.b}
-    return {
-        "id": conflict.id,
-        "path": conflict.path,
-        **{name: [output.entry_json(memory, e) for e in side] for name, side in sides.items()},
-        "reason": conflict.reason,
-        "choices": conflict.choices,
-        "labels": {"a": question.a.label, "b": question.b.label},
-    }
+    labels = {"a": question.a.label, "b": question.b.label}
+    return conflict_json(memory, question.conflict) | {"labels": labels}
 
 
 def _settled_lines(settled: tuple["Settled", ...]) -> list[str]:
@@ -176,20 +169,11 @@ def _state_lines(state: "Resolution") -> list[str]:
         return []
     lines = [f"{state.description}."]
     for question in state.questions:
-        conflict = question.conflict
-        decided = f"  (decided: {question.decision.take})" if question.decision else ""
-        lines += ["", f"{conflict.id}  {conflict.path}  {conflict.reason}{decided}"]
-        if conflict.base_text:
-            lines += _side_lines("was", question.base, conflict.base_text)
-        lines += _side_lines("a", question.a, conflict.a_text)
-        lines += _side_lines("b", question.b, conflict.b_text)
+        sides = (question.base, question.a, question.b)
+        labels = ["  ".join((side.label, *side.sources)) for side in sides]
+        lines += ["", *conflict_lines(question.conflict, *labels)]
+        lines += [f"  decided: {question.decision.take}"] if question.decision else []
     lines += [""] + [f"Left to git: {path}" for path in state.left_to_git]
     if state.undecided:
         return [*lines, "Decide with `memtui resolve ID --take a|b|both|neither`."]
     return [*lines, "Nothing in the memory needs a decision: `memtui resolve --auto` finishes."]
-
-
-def _side_lines(name: str, side: "Side", text: str) -> list[str]:
-    heading = mask("  ".join((side.label, *side.sources)))
-    body = mask(text).splitlines() or ["(nothing)"]
-    return [f"  {name:<4}{heading}", *(f"        {line}" for line in body)]

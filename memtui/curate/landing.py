@@ -68,8 +68,10 @@ def _is_still_waiting(repository: Repository, record: Record) -> bool:
 def _land(repository: Repository, record: Record, inherit: Inherit) -> Landing:
     if record.resolves_operation:
         return Landing(operation.conclude(repository, record.after, inherit))
-    undone = (r for r in records(repository) if r.id == record.undoes) if record.undoes else ()
-    trailers = next(([f"Memtui-Undoes: {r.commit}"] for r in undone), [])
+    undone = record.undoes
+    if isinstance(undone, int):
+        undone = next((other.commit for other in records(repository) if other.id == undone), None)
+    trailers = [f"Memtui-Undoes: {undone}"] if undone else []
     text = committing.message(record.action, record.subject, *trailers)
     return Landing(committing.commit_action(repository, record, text, inherit))
 

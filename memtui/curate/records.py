@@ -32,8 +32,8 @@ class Record:
     # Where HEAD stood when the action began.
     branch: str | None
     head: str | None
-    # The `id` of the record that this action undoes.
-    undoes: int | None = None
+    # The `id` of the record that this action undoes or, where there is none, its commit.
+    undoes: int | str | None = None
     # Only when resolving a git operation, which `subject` then names: the files' index rows.
     index: str | None = None
     id: int = 0

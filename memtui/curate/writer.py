@@ -31,12 +31,12 @@ def write(
     subject: str,
     plan: Plan,
     *,
-    undoes: int | None = None,
+    undoes: int | str | None = None,
     **options: Unpack[WriteOptions],
 ) -> Outcome:
     """Carry out `plan` as one commit, or raise and leave the files as they were.
 
-    `undoes` is the id of the record that this action takes back.
+    `undoes` is the id of the record that this action takes back, or else the commit.
     """
     repository = store.repository
     if options.get("dry_run"):
