@@ -1,7 +1,67 @@
 """Revert, restore and undo."""
 
-from memtui.api.base import Base
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Unpack
+
+from memtui.api.base import Base, Ref
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.history.runs import Run, named_run
+from memtui.notes.entry import Entry
+
+if TYPE_CHECKING:
+    from memtui.changes.merge import Decisions
+    from memtui.curate.reversal import Reverted
+    from memtui.curate.revert import RevertPlan
+    from memtui.curate.undo_list import Action
 
 
 class Reverting(Base):
-    pass
+    def plan_revert(self, run: Run | str) -> "RevertPlan":
+        """The changes of a run, a commit or a range `A..B`, to choose from and preview."""
+        from memtui.curate.revert import RevertPlan
+
+        history = self._view().history
+        if isinstance(run, str):
+            run = named_run(self._store.repository, history.runs, run)
+        return RevertPlan(history, run)
+
+    def revert(
+        self,
+        run: Run | str,
+        only: Collection[str] | None = None,
+        decisions: "Decisions | None" = None,
+        keep_later: bool = False,
+        **options: Unpack[WriteOptions],
+    ) -> "Reverted":
+        """Take back a run, or `only` the changes with these ids, as one commit.
+
+        Entries that were edited again since need `decisions`, by conflict id, or `keep_later`.
+        """
+        return self.plan_revert(run).commit(only, decisions, keep_later, **options)
+
+    def restore(self, refs: Ref | Sequence[Ref], **options: Unpack[WriteOptions]) -> Outcome:
+        """Bring removed entries back to their place and heading, as one commit."""
+        from memtui.curate.restore import restore
+
+        memory = self.pinned()
+        entries = map(memory.entry, [refs] if isinstance(refs, str | Entry) else refs)
+        return restore(memory._view().history, list(dict.fromkeys(entries)), **options)
+
+    def undo(
+        self,
+        commit: str | None = None,
+        decisions: "Decisions | None" = None,
+        keep_later: bool = False,
+        **options: Unpack[WriteOptions],
+    ) -> "Reverted":
+        """Take back memtui's last action that still stands, or the one in `commit`."""
+        from memtui.curate.reversal import Request
+        from memtui.curate.undo import undo
+
+        return undo(self._store, commit, Request(None, decisions, keep_later), **options)
+
+    def next_undo(self) -> "Action | None":
+        """What `undo` would take back."""
+        from memtui.curate.undo_list import next_action
+
+        return next_action(self._store.repository)

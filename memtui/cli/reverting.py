@@ -1,5 +1,148 @@
-"""Commands: Revert, restore and undo."""
+"""Commands that take changes back."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from memtui.audit.secrets import mask
+from memtui.cli import output
+from memtui.cli.options import CommitPending, DryRun, Json, Yes, open_memory, write_options
+from memtui.memory import Memory
+
+if TYPE_CHECKING:
+    from memtui.changes.merge import Conflict, Decision
+    from memtui.curate.reversal import Reverted
+
 commands = typer.Typer()
+
+KeepLater = Annotated[
+    bool, typer.Option("--keep-later", help="Keep the later text of entries edited again since.")
+]
+Takes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--take",
+        metavar="ID=CHOICE",
+        help="Decide one conflict: a (the later text), b (the earlier), both or neither.",
+    ),
+]
+
+
+@commands.command()
+def revert(
+    context: typer.Context,
+    run: Annotated[str, typer.Argument(metavar="RUN|COMMIT|A..B")],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="ID...", help="Revert only these changes.")
+    ] = None,
+    keep_later: KeepLater = False,
+    takes: Takes = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    commit_pending: CommitPending = False,
+    as_json: Json = False,
+) -> None:
+    """Take back a dream, a commit or a range, and keep the later work."""
+    if more and not only:
+        raise typer.BadParameter(f"give one run, commit or range, not also {more[0]}")
+    memory, decisions = open_memory(context), _decisions(takes)
+    plan = memory.plan_revert(run)
+    chosen = [*only, *(more or ())] if only else None
+    options = write_options(yes, dry_run, commit_pending)
+    files = [{"id": f.id, "path": f.path, "what": f.what} for f in plan.file_changes]
+    _carry_out(
+        memory,
+        lambda: plan.commit(chosen, decisions, keep_later, **options),
+        as_json,
+        file_changes=files,
+    )
+
+
+@commands.command()
+def restore(
+    context: typer.Context,
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="From `memtui ls --removed`.")],
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    commit_pending: CommitPending = False,
+    as_json: Json = False,
+) -> None:
+    """Bring removed entries back to their place."""
+    memory = open_memory(context)
+    outcome = memory.restore(ids, **write_options(yes, dry_run, commit_pending))
+    output.print_outcome(memory, outcome, as_json)
+
+
+@commands.command()
+def undo(
+    context: typer.Context,
+    commit: Annotated[str | None, typer.Argument(help="By default, the last action.")] = None,
+    keep_later: KeepLater = False,
+    takes: Takes = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    commit_pending: CommitPending = False,
+    as_json: Json = False,
+) -> None:
+    """Take back a change that memtui made. Run it again to go further back."""
+    memory, decisions = open_memory(context), _decisions(takes)
+    options = write_options(yes, dry_run, commit_pending)
+    _carry_out(memory, lambda: memory.undo(commit, decisions, keep_later, **options), as_json)
+
+
+def _decisions(takes: list[str] | None) -> dict[str, "Decision"]:
+    from memtui.changes.merge import Decision
+
+    decisions = {}
+    for given in takes or ():
+        name, _, take = given.partition("=")
+        if take not in ("a", "b", "both", "neither"):
+            raise typer.BadParameter(f"{given} is not ID=a|b|both|neither", param_hint="--take")
+        decisions[name] = Decision.from_json({"take": take, "text": ""})
+    return decisions
+
+
+def _carry_out(memory: Memory, act: Callable[[], "Reverted"], as_json: bool, **more: Any) -> None:
+    from memtui.curate.reversal import LaterEditsError
+
+    try:
+        result = act()
+    except LaterEditsError as error:
+        _show(memory, error.preview, as_json, more)
+        output.warn(f"memtui: {error.message}", error.hint)
+        raise typer.Exit(1) from None
+    _show(memory, result, as_json, more)
+
+
+def _show(memory: Memory, result: "Reverted", as_json: bool, more: output.Data) -> None:
+    if as_json:
+        pinned = memory.pinned()
+        conflicts = [_conflict_json(pinned, conflict) for conflict in result.conflicts]
+        output.print_outcome(pinned, result, True, conflicts=conflicts, paths=result.paths, **more)
+        return
+    for conflict in result.conflicts:
+        output.say(*_conflict_lines(conflict))
+    shown = {entry.path for change in result.changes for entry in (*change.before, *change.after)}
+    output.say(*(f"file  {path}" for path in result.paths if path not in shown))
+    output.print_outcome(memory, result, False)
+
+
+def _conflict_json(memory: Memory, conflict: "Conflict") -> output.Data:
+    sides = {"base": conflict.base, "a": conflict.a, "b": conflict.b}
+    return {
+        "id": conflict.id,
+        "path": conflict.path,
+        **{name: [output.entry_json(memory, e) for e in side] for name, side in sides.items()},
+        "reason": conflict.reason,
+        "choices": conflict.choices,
+    }
+
+
+def _conflict_lines(conflict: "Conflict") -> list[str]:
+    lines = [f"{conflict.id}  conflict  {conflict.path}  {conflict.reason}"]
+    for name, text in (("a (later)", conflict.a_text), ("b (earlier)", conflict.b_text)):
+        first, *rest = mask(text).splitlines() or ["(nothing)"]
+        lines += [f"  {name:<13}{first}", *(f"{'':15}{line}" for line in rest)]
+    return lines

@@ -73,13 +73,13 @@ class Draft:
             self.settle(slot, "Already gone" if self.policy.goes_back else "Removed by both sides")
 
     def _merge_twins(self, slot: Slot, a: Node, b: Node) -> None:
-        merged = merge_additions(a, b)
+        back = self.policy.goes_back
+        merged = (a, a.block) if back and a.shape != "front_matter" else merge_additions(a, b)
         if merged is None:
             self.doubt([slot], "Both sides added it, in different words", is_about_text=True)
         elif a.block.is_entry:
-            back = self.policy.goes_back
             self.settle(slot, "Already back" if back else "Added by both sides, and kept once")
-        source, block = merged if merged and not self.policy.goes_back else (a, a.block)
+        source, block = merged or (a, a.block)
         self.kept[slot] = Kept(source, block, a, self.slots.parent(a))
 
     def _merge_removal(self, slot: Slot, base: Node, survivor: Node) -> None:

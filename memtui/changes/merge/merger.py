@@ -9,6 +9,7 @@ from memtui.changes.merge.choice import Only, choose, leave_alone
 from memtui.changes.merge.conflict import Conflict, Decision, Decisions, Settled
 from memtui.changes.merge.doubts import review
 from memtui.changes.merge.draft import Doubt, Draft
+from memtui.changes.merge.fates import Fates, follow_fates
 from memtui.changes.merge.markers import mark
 from memtui.changes.merge.outline import outline
 from memtui.changes.merge.pairing import Pairing, fit_the_same_rows, match_files
@@ -76,7 +77,10 @@ def merge_file(
 class Merger:
     """Matches the three sides once, and can then merge them many times with other choices."""
 
-    def __init__(self, base: Snapshot, a: Snapshot, b: Snapshot, policy: Policy) -> None:
+    def __init__(
+        self, base: Snapshot, a: Snapshot, b: Snapshot, policy: Policy, fates: Fates | None = None
+    ) -> None:
+        self._fates = fates or Fates({}, {})
         self._sides, self._policy, self._layout = (base, a, b), policy, a.layout
         theirs = _changed(base, b, base.differing(b))
         ours = _changed(base, a, filter(self._layout.holds, base.differing(a)))
@@ -130,32 +134,41 @@ class Merger:
         return [Forest(side.documents(paths)) for side in self._sides]
 
     @cached_property
-    def _to_a(self) -> Pairing:
-        base, a, b = self._forests
+    def _a_matchings(self) -> list[Matching]:
+        base, a, _ = self._forests
         apart = set(filter(self._is_log, self._ours)) if self._policy.goes_back else set()
-        matchings = [match_files(base, a, p, self._layout) for p in (self._ours - apart, apart)]
-        return Pairing(base, a, matchings, lambda old, new: self._may_pair(old, new, b))
+        return [match_files(base, a, paths, self._layout) for paths in (self._ours - apart, apart)]
 
     @cached_property
     def _b_matching(self) -> Matching:
         base, _, b = self._forests
         return match_files(base, b, self._theirs, self._layout, self._policy.goes_back)
 
-    def _may_pair(self, old: Node, new: Node, other: Forest) -> bool:
+    @cached_property
+    def _to_a(self) -> Pairing:
+        return Pairing(*self._forests[:2], self._a_matchings, self._may_pair)
+
+    def _is_renamed_by_both(self, old: Node, new: Node) -> bool:
+        matchings = (*self._a_matchings, self._b_matching)
+        return sum(matching.renames.get(old.path) == new.path for matching in matchings) == 2
+
+    def _may_pair(self, old: Node, new: Node) -> bool:
         if old.shape == "file":
-            # A name that the other side has given to another file is no rename.
-            return new.path not in other.files or old.path not in other.files
+            # Two files must never come out with one name.
+            is_taken = all(new.path in side.files for side in self._forests[1:])
+            return not is_taken or self._is_renamed_by_both(old, new)
         # Going back, rows with other columns get a table of their own, and nobody is asked.
         return old.shape != "table" or not self._policy.goes_back or fit_the_same_rows(old, new)
 
     def _draft(self, only: Only | None) -> Draft:
-        base, a, b = self._forests
-
         def may_pair(old: Node, new: Node) -> bool:
             # A file or section that moved as one would take unchosen entries along.
-            return (only is None or old.path == new.path) and self._may_pair(old, new, a)
+            stays = only is None or old.path == new.path or self._is_renamed_by_both(old, new)
+            return stays and self._may_pair(old, new)
 
+        base, _, b = self._forests
         slots = Slots(self._to_a, Pairing(base, b, [self._b_matching], may_pair))
+        follow_fates(slots, self._fates)
         if only is None:
             leave_alone(slots, set(filter(self._skips, self._theirs)))
         unite_additions(slots, self._policy.goes_back)
@@ -181,7 +194,9 @@ class Merger:
         repair(draft, answers, prunes=self._policy.goes_back or only is not None)
         files: _Files = dict.fromkeys(self._forests[1].files)
         for file, pieces in outline(draft, answers).items():
-            files[answers.kept[file].source.path] = render(draft.slots, file, pieces)
+            path = answers.kept[file].source.path
+            assert files.get(path) is None, "two files have one name"
+            files[path] = render(draft.slots, file, pieces)
         return files
 
     def _merge_whole(

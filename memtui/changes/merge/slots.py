@@ -69,10 +69,11 @@ def unite_additions(slots: Slots, goes_back: bool) -> None:
     """Give one slot to what both sides added under the same parent."""
     waiting: dict[Hashable, list[Node]] = {}
     for node in slots.to_a.side.nodes:
-        if slots.of[node].base is None:
+        if not (slots.of[node].base or slots.of[node].b):
             waiting.setdefault(_identity(slots, node), []).append(node)
     for node in slots.to_b.side.nodes:
-        twins = [] if slots.of[node].base else waiting.get(_identity(slots, node), [])
+        is_new = not (slots.of[node].base or slots.of[node].a)
+        twins = waiting.get(_identity(slots, node), []) if is_new else []
         if node.shape == "section" and not goes_back:
             twin = next((twin for twin in twins if _are_one_section(slots, twin, node)), None)
         else:

@@ -1,0 +1,50 @@
+"""Bring removed entries back, each to its place and heading."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Unpack
+
+from memtui.changes.edits import Remove, apply_edits
+from memtui.changes.merge import REVERT, merge
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.curate.reversal import count
+from memtui.curate.writer import write
+from memtui.history.history import History
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Files, Snapshot
+
+_POLICY = replace(REVERT, skips_logs=False)
+
+
+def restore(history: History, entries: Sequence[Entry], **options: Unpack[WriteOptions]) -> Outcome:
+    gone = [entry for entry in entries if not history.is_live(entry)]
+    # From the top, so that a parent is back before its children.
+    pasts = [(e, _last_seen(history, e)) for e in sorted(gone, key=lambda e: (e.path, e.line))]
+
+    def plan(now: Snapshot) -> Files:
+        files: dict[str, bytes | None] = {}
+        for entry, past in pasts:
+            files |= _bring_back(entry, past, now.with_files(files))
+        return files
+
+    paths = sorted({entry.path for entry in gone})
+    what = "an entry" if len(gone) == 1 else f"{len(gone)} entries"
+    subject = f"Restore {what} to {paths[0] if len(paths) == 1 else count(len(paths), 'file')}"
+    outcome = write(history.store, "restore", subject, plan, **options)
+    if outcome.changes:
+        return outcome
+    return replace(outcome, notes=(*outcome.notes, "Nothing to restore: it is in the memory."))
+
+
+def _last_seen(history: History, entry: Entry) -> Snapshot:
+    """The whole memory as it was around `entry`, so that its section can be followed since."""
+    removal = history.removal_of(history.version(entry))
+    parents = () if removal is None else history.commit(removal).parents
+    around = history.store.at(parents[0]) if parents else history.snapshot
+    return around.with_files({entry.path: history.store.document(entry.path, entry.blob).data})
+
+
+def _bring_back(entry: Entry, past: Snapshot, now: Snapshot) -> Files:
+    """Revert a change that removed `entry` and nothing else."""
+    without = past.with_files(apply_edits(past, [Remove(entry)]))
+    return merge(without, now, past, _POLICY).files

@@ -1,0 +1,211 @@
+"""Revert a run, a commit or a range: all of it, or chosen changes."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Unpack
+
+from memtui.changes.diff import Change, diff
+from memtui.changes.merge import REVERT, Decisions, Fates, Merger
+from memtui.changes.merge.choice import Only
+from memtui.curate.action import WriteOptions
+from memtui.curate.reversal import Request, Reversal, Reverted, count
+from memtui.errors import MemtuiError, NotFoundError
+from memtui.history.history import History
+from memtui.history.runs import Run
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+from memtui.notes.text import short_hash
+
+_SHORTEST_ID = 4
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """What a run did to one file apart from its entries. `what` says it in plain words."""
+
+    path: str
+    what: str
+
+    @property
+    def id(self) -> str:
+        return short_hash("file", self.path)
+
+
+class RevertPlan:
+    """One run's changes, to choose from. After the first preview, the next ones are quick."""
+
+    def __init__(self, history: History, run: Run) -> None:
+        store = history.store
+        if run.commits[0].hash in store.repository.shallow_boundary():
+            raise MemtuiError(
+                f"This clone is shallow, and lacks the commit before {run.commits[0].short}",
+                "Run `git fetch --unshallow` first.",
+            )
+        self.run = run
+        self._history = history
+        self._before, self._after = store.at(run.base), store.at(run.tip)
+        # What the run did, as `diff` shows it.
+        self.changes: tuple[Change, ...] = tuple(diff(self._before, self._after))
+        self._reversal = Reversal(
+            store, lambda now: Merger(self._after, now, self._before, REVERT, self._fates)
+        )
+
+    @cached_property
+    def file_changes(self) -> tuple[FileChange, ...]:
+        """What it did to headings, front matter, code, and files that are not Markdown."""
+        paths = self._before.differing(self._after)
+        return tuple(FileChange(path, what) for path in paths if (what := self._describe(path)))
+
+    @cached_property
+    def usual(self) -> frozenset[str]:
+        """The ids of what is reverted if no choice is made: all but the changes to logs."""
+        ids = [c.id for c in self.changes if not all(self._is_log(e.path) for e in _entries(c))]
+        return frozenset([*ids, *(f.id for f in self.file_changes if not self._is_log(f.path))])
+
+    def preview(
+        self,
+        only: Collection[str] | None = None,
+        decisions: Decisions | None = None,
+        keep_later: bool = False,
+    ) -> Reverted:
+        """What reverting would do, to the memory as it was at the first preview."""
+        request = Request(self._chosen(only), decisions, keep_later)
+        return self._explained(self._reversal.preview(request), request)
+
+    def commit(
+        self,
+        only: Collection[str] | None = None,
+        decisions: Decisions | None = None,
+        keep_later: bool = False,
+        **options: Unpack[WriteOptions],
+    ) -> Reverted:
+        request = Request(self._chosen(only), decisions, keep_later)
+        first, last = self.run.commits[0], self.run.commits[-1]
+        name = first.short if first is last else f"{first.short} to {last.short}"
+        what = f"the dream {name}" if self.run in self._history.runs else name
+        subject = f"Revert {what}" if request.only is None else f"Revert part of {what}"
+        return self._explained(
+            self._reversal.commit("revert", subject, request, **options), request
+        )
+
+    def _is_log(self, path: str) -> bool:
+        return self._after.layout.holds(path) and self._after.role(path) == "log"
+
+    def _describe(self, path: str) -> str:
+        if path not in self._before.files:
+            return "added the file"
+        if path not in self._after.files:
+            return "removed the file"
+        old, new = self._before.document(path), self._after.document(path)
+        if not self._after.layout.holds(path) or old.skipped or new.skipped:
+            return "changed the file"
+        kinds = [
+            name for kind, name in _STRUCTURE.items() if _texts(old, kind) != _texts(new, kind)
+        ]
+        if kinds:
+            return f"changed {', '.join(kinds)}"
+        has_changes = any(entry.path == path for c in self.changes for entry in _entries(c))
+        return "" if has_changes else "changed the formatting"
+
+    @cached_property
+    def _fates(self) -> Fates:
+        follow = self._history.follow
+        is_merged = self.run.tip in self._history.lineage.number
+        changes = [c for c in self.changes if is_merged and c.id in self.usual]
+        returns = {c.entry: follow(c.entry) for c in changes if c.kind == "removed"}
+        return Fates(
+            {entry: follow(entry) for change in changes for entry in change.after},
+            {entry: fate for entry, fate in returns.items() if fate},
+        )
+
+    def _chosen(self, only: Collection[str] | None) -> Only | None:
+        if only is None:
+            return None
+        chosen = {found.id: found for found in map(self._find, only)}
+        if chosen.keys() == self.usual:
+            return None
+        # The merge runs from after the run to before it.
+        return [
+            replace(c, before=c.after, after=c.before) if isinstance(c, Change) else c.path
+            for c in chosen.values()
+        ]
+
+    @cached_property
+    def _by_id(self) -> dict[str, Change | FileChange]:
+        by_entry = {entry.id: change for change in self.changes for entry in _entries(change)}
+        by_path = {file.path: file for file in self.file_changes}
+        return {**by_entry, **by_path, **{c.id: c for c in (*self.changes, *self.file_changes)}}
+
+    def _find(self, name: str) -> Change | FileChange:
+        """A change by its id, an entry's id, or the id that a preview gave to taking it back."""
+        if name in self._by_id:
+            return self._by_id[name]
+        known = {**self._by_preview_id, **self._by_id} if len(name) >= _SHORTEST_ID else {}
+        found = {change.id: change for key, change in known.items() if key.startswith(name)}
+        if len(found) != 1:
+            raise NotFoundError(
+                f"{name!r} names {'several changes' if found else 'no change'} of {self.run.id}",
+                f"`memtui revert {self.run.id} --dry-run` lists them.",
+            )
+        return found.popitem()[1]
+
+    @cached_property
+    def _by_preview_id(self) -> dict[str, Change]:
+        waiting: dict[tuple[bool, str], list[Change]] = {}
+        for change in self.changes:
+            for key in _ends(change.before, change.after) if change.id in self.usual else ():
+                waiting.setdefault(key, []).append(change)
+        found: dict[str, Change] = {}
+        taken: set[str] = set()
+        for effect in self._reversal.preview(Request()).changes:
+            causes = [c for key in _ends(effect.after, effect.before) for c in waiting.get(key, ())]
+            if causes:
+                best = max(causes, key=lambda c: (_shared_places(c, effect), c.id not in taken))
+                found[effect.id] = best
+                taken.add(best.id)
+        return found
+
+    def _explained(self, result: Reverted, request: Request) -> Reverted:
+        notes = list(result.notes)
+        logs = len({change.id for change in self.changes} - self.usual)
+        if logs and request.only is None:
+            notes.append(f"Left alone unless chosen: {count(logs, 'change')} to logs.")
+        if not result.paths and not result.undecided:
+            notes.insert(0, f"Nothing to revert: {self._why_nothing(request)}.")
+        return replace(result, notes=tuple(notes))
+
+    def _why_nothing(self, request: Request) -> str:
+        if not self.changes and not self.file_changes:
+            return f"{self.run.id} changed nothing in the memory"
+        if request.only is not None and not request.only:
+            return "no change was chosen"
+        if request.only is None and not self.usual:
+            return f"{self.run.id} changed only logs"
+        return "later changes have already undone or replaced all of it"
+
+
+_STRUCTURE = {
+    "front_matter": "the front matter",
+    "heading": "headings",
+    "table_head": "table headers",
+    "code": "code",
+    "marker": "comments or rules",
+}
+
+
+def _texts(document: Document, kind: str) -> list[str]:
+    return [block.text for block in document.blocks if block.kind == kind]
+
+
+def _entries(change: Change) -> tuple[Entry, ...]:
+    return (*change.before, *change.after)
+
+
+def _ends(earlier: Iterable[Entry], later: Iterable[Entry]) -> list[tuple[bool, str]]:
+    return [(False, e.block.normal) for e in earlier] + [(True, e.block.normal) for e in later]
+
+
+def _shared_places(first: Change, second: Change) -> int:
+    one, other = ({(e.path, e.headings, e.text) for e in _entries(c)} for c in (first, second))
+    return len(one & other)
