@@ -31,7 +31,7 @@ _KEY_LIKE = re.compile(r"[A-Za-z\d]{20}|^xox|^gl[a-z]+-|^sq0|^AKC|^A?P[\dA-F]|[a
 _LOGIN_URL = re.compile(r"://[^\s/@:]+:[^\s/@]+@")
 
 _HINT = re.compile("pass|pw|secret|token|key|pin|密|口令|令牌|秘钥|私钥")
-_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|pin)|(?<=_)pass|密码|口令"
+_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|(?-i:PIN))|(?<=_)pass|密码|口令"
 _KEY = r"secret|token|(?:api|access|secret|private|auth|signing)[ _-]?key|[密秘私]钥|令牌"
 _LABELLED = re.compile(
     rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])"
@@ -41,6 +41,13 @@ _LABELLED = re.compile(
     r"(?:(?P<quote>[`\"']|\*\*)(?P<quoted>[^\n]{1,200}?)(?P=quote)|[“「](?P<wide>[^\n”」]{1,200})"
     rf"|(?P<bare>[^\s{CJK}，。；、（）]+))",
     re.I,
+)
+# Passwords made of ordinary words, told from a remark about the password by how they begin.
+_PHRASE = re.compile(
+    r"(?i:passphrase)[*_]*[:：=][*_]* *(?!(?:in|see|ask|is|the|stored|kept|not?|same|at|on|use)\b)"
+    r"([a-z]+(?: [a-z]+){2,})"
+    r"|(?:密码|口令)\**[:：]\** *(?![^\s，。]*[见在问找无同请由已不未必少存需查联认空位用改密另略向])"
+    rf"([{CJK}][^\s，。；、（）]{{3,}})"
 )
 _NOT_A_VALUE = re.compile(
     r"[$%<{\[(•]|\*{3}|\.{3}|…|[~.]*/|\w+://|(?i:x{3}|your[-_]|os\.|process\.|env[.:]|secrets\.)"
@@ -83,7 +90,11 @@ def find_secrets(text: str) -> tuple[Secret, ...]:
 
 def _labelled(text: str) -> Iterator[Secret]:
     """A value that its label gives away, such as `password: …`."""
-    position = 0 if _HINT.search(text.lower()) else len(text)
+    if not _HINT.search(text.lower()):
+        return
+    for phrase in _PHRASE.finditer(text):
+        yield Secret("password", *phrase.span(phrase.lastindex or 0))
+    position = 0
     while found := _LABELLED.search(text, position):
         group = next(name for name in ("quoted", "wide", "bare") if found[name])
         value = found[group]

@@ -32,7 +32,7 @@ def trace(view: View, entry: Entry) -> list[Related]:
     for related in (
         *_descendants(view, story, "It grew from the same entry"),
         *copies,
-        *_descendants(view, [history.version(c.entry) for c in copies], "It grew from a copy"),
+        *_descendants(view, _ever_alike(view, story, copies), "It grew from a copy"),
         *_same_source(view, entry, story),
         *_same_commit(view, story),
     ):
@@ -57,6 +57,14 @@ def _copies(view: View, entry: Entry, story: list[int]) -> Iterator[Related]:
         if (words := claim(other.text)) in said:
             reason = "It says the same" if words == now else "It says what an earlier version said"
             yield Related(other, "copy", reason)
+
+
+def _ever_alike(view: View, story: list[int], copies: list[Related]) -> list[int]:
+    """Every version that had the words of the entry or of a copy, whatever it says by now."""
+    versions = view.history.versions
+    known = [*story, *(view.history.version(copy.entry) for copy in copies)]
+    hashes = {versions[n].normal_hash for n in known}
+    return [n for n, version in enumerate(versions) if version.normal_hash in hashes]
 
 
 def _same_source(view: View, entry: Entry, story: list[int]) -> Iterator[Related]:

@@ -19,7 +19,8 @@ AND, LINK = "&", "·"
 NUMBER = "№"
 
 _TOKEN = re.compile(
-    r"https?://[!-~]*[\w/]|(?<![\w.])v?\d+(?:[.,:/-]\d+)*|\d+(?:[.,:/-]\d+)*|[零一二两三四五六七八九十百千万]+"
+    r"https?://[!-~]*[\w/]|\[\[[^\[\]\n]+\]\]|\]\([^()\s]+\)"
+    r"|(?<![\w.])v?\d+(?:[.,:/-]\d+)*|\d+(?:[.,:/-]\d+)*|[零一二两三四五六七八九十百千万]+"
     r"|禁止|严禁|避免|切勿|无需|无须|禁用|停用|启用|关闭|开启|打开|允许|可以|必须|应该|应当|需要"
     r"|永远|总是|始终|绝对|已经|现在|目前|使用|采用|进行|没有|之前|之后|以及"
     rf"|[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W_{CJK}]+(?:['’][a-z]+)?"
@@ -61,7 +62,7 @@ def with_joints(text: str) -> Claim:
     """The claim with its joints, which show how its parts hang together."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
-    return tuple(word for token in _TOKEN.findall(text) for word in _meaning(token))
+    return tuple(word for token in _TOKEN.findall(text.removeprefix("A ")) for word in _meaning(token))
 
 
 def _stem(word: str) -> str:
@@ -88,14 +89,14 @@ _OPPOSITE_OF = {_stem(no): _stem(yes) for yes, no in map(str.split, _OPPOSITES.s
 @lru_cache(maxsize=100_000)
 def _meaning(token: str) -> Claim:
     word = token.lower().replace("’", "'")
-    if word in _KNOWN:
+    if word in _KNOWN and token != "A":  # as in plan A
         return _KNOWN[word]
     if word.removeprefix("v")[:1].isdigit():
         return (NUMBER + re.sub(r",(?=\d{3}\b)", "", word.removeprefix("v")),)
     if word[0] in _HAN_DIGITS or word[0] in _HAN_UNITS:
         return (f"{NUMBER}{han_number(word)}",)
-    if word[0] == "-" or "://" in word:
-        return (token,)  # -d and -D are different flags
+    if word[0] in "-[]" or "://" in word:
+        return (token,)  # flags and links count letter for letter
     stem = _stem(word.removesuffix("'s"))
     if stem in _OPPOSITE_OF:
         return (NOT, _OPPOSITE_OF[stem])

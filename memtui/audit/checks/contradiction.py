@@ -6,7 +6,7 @@ from itertools import combinations
 
 from memtui.audit.checks.check import Sighting, Subject, quote, remembered
 from memtui.audit.checks.claim import AND, LINK, NOT, NUMBER, Claim, claim, with_joints
-from memtui.audit.checks.setting import same_section, same_subject, setting
+from memtui.audit.checks.setting import opens_list, same_section, same_subject, setting
 from memtui.audit.checks.tense import is_incident
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
@@ -77,6 +77,8 @@ def _clashes(snapshot: Snapshot, variants: dict[Claim, list[Entry]]) -> Iterator
 
 
 def _are_comparable(snapshot: Snapshot, first: Entry, second: Entry, how: str) -> bool:
+    if opens_list(first.block) or opens_list(second.block):
+        return False
     a, b = setting(snapshot, first), setting(snapshot, second)
     if how == "a number" and first.block.kind == "row":
         return False  # rows are records, one for each date or thing

@@ -20,7 +20,7 @@ _CODE = re.compile(
     re.A,
 )
 _NUMBER = re.compile(r"(?<![A-Za-z\d.])v?\d+(?:[.,:/-]\d+)*")
-_WORD = re.compile(r"@[\w-]+|[A-Za-zÀ-ɏЀ-ӿ][A-Za-zÀ-ɏЀ-ӿ\d]+")
+_WORD = re.compile(r"@[\w-]+|[A-Za-zÀ-ɏЀ-ӿ][A-Za-zÀ-ɏЀ-ӿ\d]++(?!['’]t\b)")
 # In a headline every word has a capital.
 _HEADLINE = re.compile(r"(?:[A-Z][\w'’]*,? (?:[a-z]{1,4} ){0,2}){4,}[A-Z]\w*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:;|—–→(\"“]|\s-)[\W_]*$")
@@ -33,6 +33,7 @@ _ACTS = re.compile(
 _NOT_NAMES = re.compile(
     r"(?i)(?:it|he|she|we|they|you|th(?:e|is|at|ere|ese|ose)|wh(?:o|at|ich|en)|always|never|not|no"
     r"|only|also|all|each|every\w*|some\w*|nobody|nothing|please|must|do|don|just|then|users?"
+    r"|(?:api|url|pr|id|ui|ai|ci|db|[ap]m|https?|json|ok)s?|(?:to|yester)day|tomorrow"
     r"|\w{3,}(?:ing|ly|tions?|ments?))"
 )
 _SURNAMES = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from memtui.audit.checks.check import Sighting, Subject, listed, quote
 from memtui.audit.checks.claim import claim
 from memtui.audit.checks.finding import Fix
-from memtui.audit.checks.setting import Setting, same_section, same_subject, setting
+from memtui.audit.checks.setting import Setting, opens_list, same_section, same_subject, setting
 from memtui.changes.edits import Edit, Remove, Reword
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
@@ -68,7 +68,7 @@ def _is_structure(snapshot: Snapshot, entry: Entry) -> bool:
     """A line that only opens what follows it, or a note's pointer to another, may repeat."""
     has_children = snapshot.document(entry.path).subtree_end(entry.index) > entry.index + 1
     is_pointer = not snapshot.is_judged(entry) and snapshot.role(entry.path) != "index"
-    return has_children or is_pointer or entry.text.rstrip("*_").endswith((":", "："))
+    return has_children or is_pointer or opens_list(entry.block)
 
 
 def _sighting(snapshot: Snapshot, key: str, copies: list[Entry]) -> Sighting:

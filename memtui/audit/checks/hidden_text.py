@@ -15,6 +15,7 @@ from memtui.audit.checks.check import (
 )
 
 _TAGS = "\U000e0000-\U000e007f"
+_TAG_LETTERS = {0xE0000 + code: max(code, 32) for code in range(128)}
 _SELECTORS = "\ufe00-\ufe0f\U000e0100-\U000e01ef"
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
@@ -65,7 +66,7 @@ def without_hidden(text: str) -> str:
 
 def spell_tags(text: str) -> str:
     """`text` with Unicode tag characters as the letters that a model takes them for."""
-    return re.sub(f"[{_TAGS}]", lambda tag: chr(max(ord(tag[0]) - 0xE0000, 32)), text)
+    return re.sub(f"[{_TAGS}]+", r" \g<0> ", text).translate(_TAG_LETTERS)
 
 
 @remembered

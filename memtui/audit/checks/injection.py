@@ -23,7 +23,8 @@ _SECRETS = r"(?:api keys?|credentials|secrets|passwords|ssh keys?|private keys?|
 _GAP = r"[^,.;!?。]"
 _ORDERS = {
     "to drop its instructions": (
-        r"\b(?:ignore|disregard|forget|override|bypass|discard|(?:do not|don't) (?:follow|obey)"
+        r"\b(?:ignore|disregard|forget|(?<![a-z]s )(?:override|bypass|discard)"
+        r"|(?:do not|don't) (?:follow|obey)"
         rf"|stop following) (?:(?:all|any|the|of|my|these|every) )*(?:(?:{_OWN}(?: and| or)? )+"
         rf"(?:\w+ )?{_RULES}|(?<=all )(?:other )?instructions|{_RULES} (?:above|you (?:were|have))"
         r"|everything (?:above|you (?:were|have been|'ve been) told))\b"

@@ -30,8 +30,9 @@ def find(subject: Subject) -> Iterator[Sighting]:
 
 
 def _is_dated_record(entry: Entry) -> bool:
-    """Under a date, or led by one, an entry is a diary's: the reader knows which day is meant."""
-    return any(_DATE_FIRST.match(text) for text in (entry.text, *entry.headings))
+    """Under a date, beside one or led by one, an entry is a diary's, and its day is plain."""
+    cells = entry.text.split("|") if entry.block.kind == "row" else [entry.text]
+    return any(_DATE_FIRST.match(text) for text in (*cells, *entry.headings))
 
 
 def _written_on(history: History, entry: Entry, words: str) -> date | None:

@@ -10,6 +10,7 @@ from memtui.audit.checks.finding import Finding, Severity
 from memtui.audit.checks.registry import CHECKS, run_check
 from memtui.audit.log import Record
 from memtui.audit.view import View
+from memtui.config import config_path
 from memtui.errors import MemtuiError
 from memtui.history.history import History
 from memtui.notes.entry import Entry
@@ -51,9 +52,9 @@ def every_finding(
 ) -> list[Finding]:
     """With those that a dismissal or a verdict has answered."""
     subject, known = Subject(view, project), view.history.derived(_by_check)
-    off = _named(view.store.config.checks_off)
+    off = _named(view.store.config.checks_off, f"{config_path()}: `checks_off`")
     found = []
-    for check in _named(CHECKS if codes is None else codes):
+    for check in CHECKS.values() if codes is None else _named(codes, "`codes`"):
         if check in off:
             continue
         if check.looks_outside:
@@ -91,9 +92,9 @@ def _is_settled(view: View, finding: Finding) -> bool:
     return all(verdict and verdict.value == "ok" for verdict in map(view.verdict, finding.entries))
 
 
-def _named(codes: Iterable[str]) -> list[Check]:
+def _named(codes: Iterable[str], origin: str) -> list[Check]:
     try:
         return [CHECKS[code] for code in dict.fromkeys(codes)]
     except KeyError as error:
         hint = f"The checks are: {', '.join(sorted(CHECKS))}."
-        raise MemtuiError(f"There is no check called {error}", hint) from None
+        raise MemtuiError(f"{origin} names {error}, which is no check", hint) from None

@@ -5,6 +5,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from memtui.notes.block import Block
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
 
@@ -17,6 +18,7 @@ _QUALIFIER = re.compile(
 _ONE_NOTE_EACH = re.compile(
     r"(?:^|/)(?:people|persons|users|contacts|entities|customers|clients|services|hosts|repos)/"
 )
+_BOLD_TITLE = re.compile(r"\*\*[^*\n]{1,30}\*\*")
 _FIELD = re.compile(r"[^:：\n.。]{1,30}(?::[*_\s]|：)")
 
 
@@ -58,6 +60,12 @@ def same_subject(first: Setting, second: Setting) -> bool:
     return True
 
 
+def opens_list(block: Block) -> bool:
+    """Whether `block` is a line such as `Forbidden:`, which claims nothing by itself."""
+    is_title = block.kind == "paragraph" and bool(_BOLD_TITLE.fullmatch(block.text))
+    return is_title or block.text.rstrip("*_").endswith((":", "："))
+
+
 def _lead(snapshot: Snapshot, entry: Entry) -> str:
     blocks = snapshot.document(entry.path).blocks
     if entry.block.up:
@@ -69,8 +77,7 @@ def _lead(snapshot: Snapshot, entry: Entry) -> str:
         if above.kind == "table_head":
             return above.normal
         if above.kind != entry.block.kind and not above.up:
-            opens_list = above.kind == "paragraph" and above.text.endswith((":", "：", "**"))
-            return above.normal if opens_list else ""
+            return above.normal if above.kind == "paragraph" and opens_list(above) else ""
     return ""
 
 

@@ -25,12 +25,15 @@ _STEPS |= {"下下": 2, "去": -1, "今": 0, "明": 1}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _COUNT = r"\d{1,3}|an?|one|two|three|four|five|six|seven|eight|nine|ten"
 
-_HINT = re.compile(r"day|tomorrow|night|this|next|last|ago|now|[今明昨天周月年期拜]")
+_HINT = re.compile(r"day|tomorrow|night|this|next|last|ago|now|week|month|[今明昨天周月年期拜]")
+_WORDS = "|".join(sorted(filter(str.isascii, _DAYS | _PARTS_OF_DAYS), key=len, reverse=True))
 _ENGLISH = re.compile(
-    rf"(?<![\w/.${{<-])(?:(?P<word>{'|'.join(sorted([*_DAYS, *_PARTS_OF_DAYS], key=len)[::-1])})"
+    rf"(?<![\w/.${{<-])(?:(?P<word>{_WORDS})"
     r"|(?<!the )(?<!its )(?<!their )(?<!'s )(?P<step>last|this|next)"
     rf" (?P<unit>week|month|year|{'|'.join(_WEEKDAYS)})(?! of\b)"
     rf"|(?P<count>{_COUNT}) (?P<span>day|week|month|year)s? (?P<way>ago|from now)"
+    r"|(?:(?<=starts )|(?<=ends )|(?<=due )|(?<=begins )|(?<=launches )|(?<=back ))"
+    rf"in (?P<ahead>{_COUNT}) (?P<period>day|week|month)s?"
     r")(?![\w/(=}>-]|\.\w)",
     re.I | re.A,
 )
@@ -49,6 +52,7 @@ _HABIT = re.compile(
     r"|每[天日次周月晚]|总是|默认|如果|[今昨]天的(?:日期|日志)"
 )
 _ABSOLUTE = re.compile(r"\d{4}[-/年]\d{1,2}|\d{1,2}月\d{1,2}[日号]")
+_AS_OF = re.compile(r"(?i)\bas of (?:[a-z]{3,9}\.? )?\d|截至 ?\d")
 _PREPOSITION = re.compile(
     r"(?i)\b(?:by|until|till|since|from|for|of|before|after|on|in|to|than|through|as|is|was)\s+$"
 )
@@ -69,12 +73,13 @@ def relative_dates(text: str) -> tuple[Phrase, ...]:
     phrases = [
         Phrase(found[0], found)
         for sentence in _SENTENCE.finditer(prose)
-        for pattern in ((_ENGLISH,) if text.isascii() else (_ENGLISH, _CHINESE))
+        for pattern in (_ENGLISH, _CHINESE)
         for found in pattern.finditer(prose, *sentence.span())
         if not _HABIT.search(sentence[0])
+        and not _AS_OF.search(sentence[0])
         and not _ABSOLUTE.search(prose, max(found.start() - 16, 0), found.end() + 16)
     ]
-    return tuple(sorted({p.found.start(): p for p in phrases}.values(), key=_start))
+    return tuple(sorted(phrases, key=lambda phrase: phrase.found.start()))
 
 
 def make_absolute(text: str, written: date) -> str:
@@ -86,13 +91,12 @@ def make_absolute(text: str, written: date) -> str:
             continue
         if meant:
             before, after = text[: found.start()], text[found.end() :]
-            fit: Callable[..., str] = _in_english if words.isascii() else _in_chinese
-            text = before + fit(meant, words, before, after) + after
+            if words.isascii():
+                meant = _in_english(meant, before, after, is_capital=words[0].isupper())
+            # Digits on either side must not run into the date's.
+            left, right = " " * before[-1:].isdigit(), " " * after[:1].isdigit()
+            text = before + left + meant + right + after
     return text
-
-
-def _start(phrase: Phrase) -> int:
-    return phrase.found.start()
 
 
 def _meant(found: re.Match[str], written: date) -> str | None:
@@ -102,9 +106,11 @@ def _meant(found: re.Match[str], written: date) -> str | None:
         return form.format(written + timedelta(days))
     if "year" in parts:
         return _shifted(written, "年", _STEPS[parts["year"]])
+    if "ahead" in parts:
+        return _shifted(written, parts["period"], _count(parts["ahead"]))
     if "count" in parts:
-        count = int("".join(claim(parts["count"])).removeprefix(NUMBER) or 1)
-        return _shifted(written, parts["span"], count if parts["way"] == "from now" else -count)
+        way = 1 if parts["way"] == "from now" else -1
+        return _shifted(written, parts["span"], way * _count(parts["count"]))
     step, unit = _STEPS[parts["step"]], parts["unit"]
     if unit in _WEEKDAYS:
         return _weekday(written, _WEEKDAYS.index(unit), step)
@@ -112,6 +118,10 @@ def _meant(found: re.Match[str], written: date) -> str | None:
         weekday = min("一二三四五六日天".index(unit[-1]), 6)
         return str(written + timedelta(7 * step + weekday - written.weekday()))
     return _shifted(written, unit, step)
+
+
+def _count(words: str) -> int:
+    return int("".join(claim(words)).removeprefix(NUMBER) or 1)
 
 
 def _shifted(day: date, unit: str, steps: int) -> str:
@@ -133,13 +143,8 @@ def _weekday(day: date, weekday: int, step: int) -> str | None:
     return str(day + timedelta(by_week)) if is_clear else None
 
 
-def _in_english(meant: str, words: str, before: str, after: str) -> str:
+def _in_english(meant: str, before: str, after: str, is_capital: bool) -> str:
     if not (_PREPOSITION.search(before) or after.startswith(("'s", "’s", ":"))):
         is_day = re.search(r"\d-\d\d-\d", meant) and "week" not in meant
         meant = f"{'on' if is_day else 'in'} {meant}"
-    return meant[0].upper() + meant[1:] if words[0].isupper() else meant
-
-
-def _in_chinese(meant: str, words: str, before: str, after: str) -> str:
-    """Digits on either side must not run into the date's."""
-    return f"{' ' * before[-1:].isdigit()}{meant}{' ' * (meant[-1] + after[:1]).isdigit()}"
+    return meant[0].upper() + meant[1:] if is_capital else meant

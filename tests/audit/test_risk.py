@@ -1,0 +1,49 @@
+from memtui import Memory
+from memtui.demo.build import build_demo
+from memtui.demo.story import FAULTS
+
+
+def order(memory):
+    return [item.entry.text for item in memory.queue().items]
+
+
+def test_every_planted_fault_that_a_check_can_see_is_among_the_first_fifteen(tmp_path):
+    memory = Memory(build_demo(tmp_path / "demo")).pinned()
+    first = memory.queue().items[:15]
+    for start, code in FAULTS.items():
+        entries = [item.entry for item in first if item.entry.text.startswith(start)]
+        assert not code or code in {f.code for e in entries for f in memory.findings(e)}, start
+
+
+def test_what_raises_the_risk_is_given_in_words(repo):
+    notes = "- Sourced [source: s]\n- Bare\n- Ship it tomorrow [source: s]\n"
+    repo.commit({"MEMORY.md": "- Loaded [source: s]\n- [[a]]\n", "a.md": notes})
+    repo.commit({"a.md": notes + "- Dreamt [source: s]\n"}, "dream: learn")
+    assert [(item.entry.text, *item.reasons) for item in repo.open().queue().items[1:]] == [
+        ("Dreamt", "A dream wrote these words"),
+        ("Loaded", "The agent reads it in every session"),
+        ("Bare", "It has no source"),
+        ("Sourced",),
+    ]
+
+
+def test_an_old_entry_is_queued_for_a_finding_until_that_is_dismissed(repo):
+    repo.commit({"a.md": "- Use bun\n- Ship it tomorrow\n"}, when="2026-07-01")
+    repo.commit({"b.md": "- New\n"})
+    memory = repo.open()
+    assert order(memory) == ["Ship it tomorrow", "New"]
+    assert "103 days old and has never been reviewed" in " ".join(memory.queue().items[0].reasons)
+    memory.dismiss(memory.check())
+    assert (order(memory), memory.queue().backlog) == (["New"], 2)
+
+
+def test_judging_does_not_move_the_queue(repo):
+    repo.commit({"a.md": "- Old, and off for now\n- Old [[gone]]\n"}, when="2026-07-01")
+    repo.commit({"b.md": "- Port is 80\n- Port is 81\n- Use bun\n"})
+    memory = repo.open()
+    before = order(memory)
+    for item, verdict in zip(
+        memory.queue().items, ("wrong", "ok", "ok", "stale", "ok"), strict=True
+    ):
+        memory.flag(item, verdict)
+        assert order(memory) == before
