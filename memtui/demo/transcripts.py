@@ -23,6 +23,8 @@ _SESSIONS = {
         "I will.",
         "And remember that the warehouse is closed on the first Monday of each month.",
         "Understood.",
+        "Remember that the warehouse packs at most 900 orders a day.",
+        "Noted.",
     ),
 }
 

@@ -1,1 +1,4 @@
-"""."""
+"""The terminal app: thin over `Memory`, and the only package that imports Textual.
+
+Users' text reaches the screen only through `render.text`, and never as markup.
+"""

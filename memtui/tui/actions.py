@@ -1,0 +1,159 @@
+"""The one table of actions. It feeds the keys, the footer, the help, the palette and the manual.
+
+An action called `name` is run by the method `do_name` of the open view, or else of a flow.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    name: str
+    keys: tuple[str, ...]
+    label: str
+    help: str
+
+    @property
+    def key(self) -> str:
+        """The first key, as it is printed on a keyboard."""
+        return key_name(self.keys[0]) if self.keys else ""
+
+
+def _table(*rows: tuple[str, str, str, str]) -> tuple[Action, ...]:
+    return tuple(Action(name, tuple(keys.split()), *words) for name, keys, *words in rows)
+
+
+SCOPES: dict[str, tuple[Action, ...]] = {
+    "On an entry": _table(
+        ("ok", "o", "ok", "Judge it correct"),
+        ("wrong", "w", "wrong", "Judge it wrong"),
+        ("stale", "s", "stale", "Judge it stale: true once, but no longer"),
+        ("noise", "n", "noise", "Judge it noise: true, but useless"),
+        ("clear", "c", "clear", "Take its verdict back"),
+        ("note", "N", "note", "Add a note to its verdict"),
+        ("edit", "e", "edit", "Correct it"),
+        ("edit_outside", "E", "editor", "Correct it in $VISUAL"),
+        ("remove", "d", "remove", "Remove it"),
+        ("mark", "m", "mark", "Write its flag into the note, for the agent; or take it out"),
+        ("fix", "f", "fix", "Fix the flagged entries that the agent still reads"),
+        ("restore", "r", "restore", "Restore a removed entry"),
+        ("move", ">", "move", "Move it to another note"),
+        ("blame", "b", "blame", "Show its whole history, with commits"),
+        ("source", "v", "source", "View its source: the transcript, or the URL"),
+        ("trace", "t", "trace", "Trace it to all else from the same source, and to its copies"),
+        ("select", "space", "select", "Select it, to judge or remove several at once"),
+        ("widen", "V", "heading", "Select all under its heading; again, its note; again, none"),
+    ),
+    "Audit": _table(
+        ("open", "enter", "open", "Show the entry in its note"),
+        ("window", "W", "window", "Choose what to audit: what is new, the first week, any days"),
+        ("backlog", "B", "backlog", "Take 50 more entries from the older backlog"),
+    ),
+    "Browse": _table(
+        ("open", "enter", "follow", "Follow a link or a backlink"),
+        ("day", "@", "day", "See the memory as it was on a past day"),
+        ("context", "C", "context", "Show what an agent would be told for this search"),
+        ("rename", "R", "rename", "Rename the note, and update every link to it"),
+    ),
+    "Timeline": _table(
+        ("open", "enter", "open", "Go into a day; unfold a group; show an entry in its note"),
+        ("revert", "r", "revert", "Revert the chosen run, commit or days, after a preview"),
+        ("span", "x", "compare", "Mark one end of a span of days; again, to clear it"),
+        ("commits", "z", "commits", "List or hide the commits of the day"),
+        ("raw", "D", "raw diff", "Switch between entries and git's own diff"),
+    ),
+    "Dream": _table(
+        ("new_pass", "p", "new pass", "Run a dream pass, which only proposes"),
+        ("accept", "a", "accept", "Accept the proposal"),
+        ("reject", "x", "reject", "Reject it, so that it is not made again"),
+        ("edit", "e", "edit", "Edit the proposed text, and accept that"),
+        ("clear", "c", "clear", "Take the decision back"),
+        ("accept_safe", "s", "accept safe", "Accept every proposal that provably loses nothing"),
+        ("finish", "enter", "apply", "Preview the result, and apply it as one commit"),
+        ("transcripts", "i", "transcripts", "Run a pass over a transcript file or folder"),
+        ("model", "m", "model", "Set up a model, and test the connection"),
+    ),
+    "Conflicts and reverts": _table(
+        ("take_a", "a", "take a", "Take side a"),
+        ("take_b", "b", "take b", "Take side b"),
+        ("take_both", "t", "both", "Keep the two together"),
+        ("take_neither", "n", "neither", "Keep neither"),
+        ("edit", "e", "edit", "Write the text yourself"),
+        ("clear", "c", "clear", "Take the decision back"),
+        ("finish", "enter", "finish", "Commit the result"),
+    ),
+    "Conflicts": _table(("abort", "X", "abort", "Abort the git operation")),
+    "Revert": _table(
+        ("toggle", "space", "choose", "Include the change in the revert, or leave it out"),
+        ("toggle_all", "V", "all", "Include every change, or none"),
+        ("keep_later", "L", "keep later", "Decide every conflict for the later text"),
+    ),
+    "Health": _table(
+        ("open", "enter", "open", "Show the finding's entry in its note"),
+        ("fix", "f", "fix", "Apply the finding's fix, after a preview"),
+        ("dismiss", "x", "dismiss", "Dismiss the finding for good"),
+        ("window", "W", "window", "Choose the days that the error rate covers"),
+        ("export", "R", "report", "Save the report as Markdown or CSV"),
+    ),
+    "Pages": _table(("open", "enter", "open", "Open what is under the cursor")),
+    "Everywhere": _table(
+        ("audit", "1", "Audit", "Go to Audit"),
+        ("browse", "2", "Browse", "Go to Browse"),
+        ("timeline", "3", "Timeline", "Go to Timeline"),
+        ("dream", "4", "Dream", "Go to Dream"),
+        ("conflicts", "5", "Conflicts", "Go to Conflicts"),
+        ("health", "6", "Health", "Go to Health"),
+        ("undo", "u", "undo", "Undo your last verdict, decision or change"),
+        ("search", "/", "search", "Search as you type"),
+        ("add", "+", "add", "Add an entry"),
+        ("ask", "A", "ask", "Ask a question about the memory"),
+        ("sync", "S", "sync", "Fetch, merge by entry, and push"),
+        ("switch", "M", "memory", "Switch to another of the open memories"),
+        (
+            "snapshots",
+            "",
+            "snapshots",
+            "Show how to snapshot a plain folder while memtui is closed",
+        ),
+        ("copy", "y", "copy", "Copy what is under the cursor"),
+        ("reveal", "*", "reveal", "Reveal secrets, or mask them again"),
+        ("theme", "T", "theme", "Switch between light and dark"),
+        ("back", "escape", "back", "Go back; clear a selection or search; cancel long work"),
+        ("help", "? f1", "help", "Show the keys and the manual"),
+        ("palette", ": ctrl+p", "commands", "Find any action by name"),
+        ("quit", "q ctrl+c ctrl+q", "quit", "Quit"),
+    ),
+    "Moving": _table(
+        ("down", "j down", "down", "Down; on Audit, this skips an entry"),
+        ("up", "k up", "up", "Up"),
+        ("right", "l right tab", "next pane", "To the next pane"),
+        ("left", "h left shift+tab", "previous pane", "To the previous pane"),
+        ("page_down", "pagedown ctrl+d", "page down", "A page down"),
+        ("page_up", "pageup ctrl+u", "page up", "A page up"),
+        ("top", "g home", "top", "To the top"),
+        ("bottom", "G end", "bottom", "To the bottom"),
+    ),
+}
+ALWAYS = ("Everywhere", "Moving")
+_KEY_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp"}
+_KEY_NAMES |= {"up": "↑", "down": "↓", "left": "←", "right": "→"}
+
+
+def key_name(key: str) -> str:
+    return _KEY_NAMES.get(key) or (key.title() if len(key) > 1 else key)
+
+
+def actions_in(scopes: Iterable[str]) -> list[Action]:
+    """Earlier scopes come first, and so win a key that two of them use."""
+    return [action for scope in (*scopes, *ALWAYS) for action in SCOPES[scope]]
+
+
+def key_reference(scopes: Iterable[str] = SCOPES) -> str:
+    """The keys as Markdown; for every scope, this is the manual's page."""
+    lines = ["# Keys"]
+    for scope in scopes:
+        lines += ["", f"## {scope}", "", "| Key | Action |", "|---|---|"]
+        for action in SCOPES[scope]:
+            keys = " ".join(f"`{key_name(key)}`" for key in action.keys) or "in the palette"
+            lines.append(f"| {keys} | {action.help} |")
+    return "\n".join(lines) + "\n"

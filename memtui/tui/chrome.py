@@ -1,0 +1,67 @@
+"""The lines around every view: the header, the status and the footer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.style import Style
+from rich.text import Text
+
+from memtui.tui.actions import SCOPES, Action
+from memtui.tui.jobs import Job
+from memtui.tui.loader import Standing
+from memtui.tui.render.text import folder, hints, line, meter
+from memtui.tui.widgets.bar import as_many_as_fit, spread
+
+_TABS = [action for action in SCOPES["Everywhere"] if action.key.isdigit()]
+
+
+def header(root: Path, standing: Standing, current: str, width: int) -> Text:
+    tabs = Text()
+    for tab in _TABS:
+        alert = "!" if tab.name == "conflicts" and standing.has_conflicts else ""
+        if tab.name == current:
+            label = Text(f" {tab.key} {tab.label}{alert} ", "tab")
+        else:
+            label = Text.assemble(" ", (tab.key, "muted"), f" {tab.label}", (alert, "bad"))
+            label.append(" " if width >= 100 else "")
+        tabs += _clickable(label, tab)
+    unpushed = Text(f"↑{standing.unpushed}" if standing.unpushed else "", "caution")
+    branch, name = line(standing.branch or "", "muted"), line(root.name, "bold")
+    versions = (
+        [Text("memtui", "key"), Text(folder(root), "bold"), branch, unpushed],
+        [Text("memtui", "key"), name, branch, unpushed],
+        [name, branch, unpushed],
+        [unpushed, name],
+    )
+    lines = [Text(" ") + Text("  ").join(filter(None, parts)) for parts in versions]
+    fitting = (text for text in lines if text.cell_len + tabs.cell_len < width)
+    return spread(next(fitting, lines[-1]), tabs, width)
+
+
+def status(message: Text, jobs: Sequence[Job], width: int) -> Text:
+    if not jobs:
+        return Text(" ") + message
+    job = jobs[-1]
+    progress = [
+        line(f" {job.title}…", "info"),
+        meter(job.done / job.total, 16) if job.total else Text(),
+        Text(f"{job.done:,}/{job.total:,}" if job.total else "", "muted"),
+        line(job.step, "muted"),
+    ]
+    ending = Text("stopping ", "muted") if job.is_cancelled else hints({"escape": "cancel "})
+    return spread(Text("  ").join(filter(None, progress)), ending, width)
+
+
+def footer(actions: Sequence[Action], names: Sequence[str], width: int) -> Text:
+    by_name = {action.name: action for action in reversed(actions)}
+    *offers, last = (
+        _clickable(hints({by_name[name].keys[0]: by_name[name].label}), by_name[name])
+        for name in (*names, "help")
+    )
+    room = width - last.cell_len - 4
+    return spread(Text(" ") + as_many_as_fit(offers, room), last + " ", width)
+
+
+def _clickable(text: Text, action: Action) -> Text:
+    text.stylize(Style(meta={"action": action.name}))
+    return text

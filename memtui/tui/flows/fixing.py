@@ -1,0 +1,164 @@
+"""Correct, remove, mark, restore, add and move entries."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from memtui.notes.entry import Entry
+from memtui.tui.flows.editor import edit_outside, edit_text
+from memtui.tui.flows.flow import Flow, confirm, write
+from memtui.tui.render import entries
+from memtui.tui.render.entries import Subject, entry_of, is_removal
+from memtui.tui.render.text import count, prose, prose_line
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.dialogs import Choice, Field, Form
+
+_LISTED = 12
+
+
+class Fixing(Flow):
+    async def do_edit(self) -> None:
+        await self._correct(self._live(self.view.subject()))
+
+    async def do_edit_outside(self) -> None:
+        entry = self._live(self.view.subject())
+        await self._replace(entry, edit_outside(self.app, entry.text))
+
+    async def _correct(self, entry: Entry) -> None:
+        async def save(text: str) -> None:
+            await self._replace(entry, text)
+
+        await edit_text(self.app, f"Correct {entry.place}", entry.text, save)
+
+    async def _replace(self, entry: Entry, text: str) -> None:
+        memory = self.session.memory
+        await write(self.app, "Corrected", lambda options: memory.edit(entry, text, **options))
+
+    async def do_remove(self) -> None:
+        await self._remove([self._live(subject) for subject in self.view.subjects()])
+
+    async def _remove(self, chosen: Sequence[Entry]) -> None:
+        memory, what = self.session.memory, count(len(chosen), "entry")
+        # One entry is a key away from coming back; many could go unnoticed.
+        if len(chosen) == 1 or await confirm(self.app, f"Remove {what}?", "Remove", *_list(chosen)):
+            await write(
+                self.app, f"Removed {what}", lambda options: memory.remove(chosen, **options)
+            )
+
+    async def do_mark(self) -> None:
+        await self._mark(self.view.subjects())
+
+    async def _mark(self, subjects: Sequence[Subject]) -> None:
+        memory, chosen = self.session.memory, list(map(self._live, subjects))
+        if all("flag" in entry.meta for entry in chosen):
+            await write(self.app, "Mark taken out", lambda o: memory.mark(chosen, None, **o))
+            return
+        values = {verdict.value if (verdict := self.session.verdict(s)) else "ok" for s in subjects}
+        value = values.pop()
+        if values or value == "ok":
+            raise UnavailableError(
+                "A mark repeats one verdict: first judge it wrong, stale or noise"
+            )
+        await write(self.app, f"Marked [flag: {value}]", lambda o: memory.mark(chosen, value, **o))
+
+    async def do_fix(self) -> None:
+        """What was just flagged; after that, one by one, all that the agent still reads."""
+        flagged, self.session.last_flagged = self.session.last_flagged, ()
+        verdicts = [(subject, self.session.verdict(subject)) for subject in flagged]
+        flagged = [subject for subject, verdict in verdicts if verdict and verdict.value != "ok"]
+        if removals := list(filter(is_removal, flagged)):
+            await self._restore(removals)
+            return
+        await self.app.loader.reload()
+        waiting = await self.app.jobs.in_order(self.session.memory.to_fix)
+        names = {entry_of(subject).id for subject in flagged}
+        if recent := [item for item in waiting if item.entry.id in names]:
+            await self._offer_fixes(recent, "")
+            return
+        if not waiting:
+            raise UnavailableError("The agent reads no flagged entry")
+        for n, item in enumerate(waiting, 1):
+            if not await self._offer_fixes([item], f" ({n} of {len(waiting)})"):
+                break
+
+    async def _offer_fixes(self, subjects: Sequence[Subject], progress: str) -> bool:
+        first, verdict = entry_of(subjects[0]), self.session.verdict(subjects[0])
+        value = verdict.value if verdict else ""
+        options = {"e": "Correct it"} if len(subjects) == 1 else {}
+        options |= {"m": f"Mark it in place: [flag: {value}]", "d": "Remove it"}
+        options |= {"space": "Leave it for now"} if progress else {}
+        body = _list(list(map(entry_of, subjects)))
+        if len(subjects) == 1:
+            body = [prose(first.text, "bold"), entries.place(first)]
+        answer = await self.app.ask(
+            Choice(f"Judged {value}, and still read{progress}", options, body)
+        )
+        if answer == "e":
+            await self._correct(self._live(first))
+        elif answer == "d":
+            await self._remove(list(map(self._live, subjects)))
+        elif answer == "m":
+            await self._mark(subjects)
+        return answer is not None
+
+    async def do_restore(self) -> None:
+        await self._restore(self.view.subjects())
+
+    async def _restore(self, subjects: Sequence[Subject]) -> None:
+        memory = self.session.memory
+        gone = [entry for entry in map(entry_of, subjects) if memory.follow(entry) is None]
+        if not gone:
+            raise UnavailableError("That is in memory: only a removed entry can be restored")
+        done = f"Restored {count(len(gone), 'entry')}"
+        await write(self.app, done, lambda options: memory.restore(gone, **options))
+
+    async def do_add(self) -> None:
+        memory = self.session.memory
+        try:
+            note = self.view.note()
+        except UnavailableError:
+            note = ""
+        fields = [
+            Field("What should the agent remember?"),
+            self._note_field("In the note", note),
+            Field("Source", example="A URL, if there is one"),
+        ]
+        if answers := await self.app.ask(Form("Add an entry", fields)):
+            text, file, source = answers
+            await write(
+                self.app, "Added", lambda o: memory.add(text, file or None, source or None, **o)
+            )
+
+    async def do_move(self) -> None:
+        memory, entry = self.session.memory, self._live(self.view.subject())
+        form = Form("Move the entry", [self._note_field("To the note")], [prose(entry.text)])
+        if answers := await self.app.ask(form):
+            await write(
+                self.app, "Moved", lambda options: memory.move(entry, answers[0], **options)
+            )
+
+    async def do_rename(self) -> None:
+        memory, path = self.session.memory, self.view.note()
+        if answers := await self.app.ask(Form(f"Rename {path}", [Field("New path", path)])):
+            await write(
+                self.app, "Renamed", lambda options: memory.move(path, answers[0], **options)
+            )
+
+    def _note_field(self, label: str, value: str = "") -> Field:
+        notes = list(self.session.memory.files())
+        return Field(label, value, "A path such as tools/ci.md; → completes it", notes)
+
+    def _live(self, subject: Subject) -> Entry:
+        """The entry as the agent reads it now, which a past day or a diff may not show."""
+        memory, entry = self.session.memory, entry_of(subject)
+        now = memory.follow(entry) if memory.history_ready() else entry
+        if now is None:
+            raise UnavailableError("That entry is no longer in memory. r restores it.")
+        if now.block.normal != entry.block.normal:
+            raise UnavailableError("That entry has been reworded since. Enter shows it as it is.")
+        return now
+
+
+def _list(chosen: Sequence[Entry]) -> list[Text]:
+    more = [Text(f"… and {len(chosen) - _LISTED} more", "muted")] if len(chosen) > _LISTED else []
+    return [*(Text("• ") + prose_line(entry.text) for entry in chosen[:_LISTED]), *more]

@@ -1,0 +1,88 @@
+"""What flows share: the view they act on, and the one way to write to memory from the screen."""
+
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.curate.action import Outcome, WriteOptions
+from memtui.errors import CautionError, PendingChangesError
+from memtui.tui.entry_view import EntryView
+from memtui.tui.render.text import hints, line, plain
+from memtui.tui.session import Session
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.dialogs import Choice
+
+if TYPE_CHECKING:
+    from memtui.tui.app import MemtuiApp
+
+T = TypeVar("T")
+
+
+class Flow:
+    def __init__(self, app: "MemtuiApp") -> None:
+        self.app = app
+
+    @property
+    def session(self) -> Session:
+        return self.app.session
+
+    @property
+    def view(self) -> EntryView[Any, Any]:
+        if not isinstance(self.app.view, EntryView):
+            raise UnavailableError("There is no entry under the cursor")
+        return self.app.view
+
+
+async def write(
+    app: "MemtuiApp", done: str, action: Callable[[WriteOptions], Outcome], can_undo: bool = True
+) -> Outcome | None:
+    """Run `action`, then show its result. None if the person backs out."""
+    outcome = await with_consent(app, lambda options: app.jobs.in_order(lambda: action(options)))
+    if outcome is None:
+        return None
+    if outcome.commit and can_undo:
+        app.session.undo_steps.append(lambda: _undo(app, done, outcome))
+    app.mark_stale()
+    await app.loader.reload()
+    _report(app, done, outcome, can_undo)
+    return outcome
+
+
+async def with_consent(
+    app: "MemtuiApp", attempt: Callable[[WriteOptions], Awaitable[T]]
+) -> T | None:
+    """Ask about whatever stands in the way of a write, and try it again."""
+    options: WriteOptions = {"yes": app.session.accepts_cautions}
+    while True:
+        try:
+            return await attempt(options)
+        except CautionError as caution:
+            if not await confirm(app, "Before you write", "Write anyway", plain(caution.message)):
+                return None
+            options["yes"] = app.session.accepts_cautions = True
+        except PendingChangesError as pending:
+            offer = "Commit those first, separately, then go on"
+            if not await confirm(app, "Uncommitted changes", offer, plain(pending.message)):
+                return None
+            options["commit_pending"] = True
+
+
+async def confirm(app: "MemtuiApp", title: str, offer: str, *body: RenderableType) -> bool:
+    return await app.ask(Choice(title, {"enter": offer}, body)) is not None
+
+
+async def _undo(app: "MemtuiApp", done: str, outcome: Outcome) -> None:
+    memory = app.session.memory
+    await write(app, f"Undone: {done}", lambda o: memory.undo(outcome.commit, **o), can_undo=False)
+
+
+def _report(app: "MemtuiApp", done: str, outcome: Outcome, can_undo: bool) -> None:
+    if outcome.commit:
+        offer = hints({"u": "undo"}) if can_undo else ""
+        app.say(Text.assemble(line(done, "good"), (f"  {outcome.commit[:7]}   ", "muted"), offer))
+    else:
+        app.say("Nothing changed")
+    if outcome.notes:
+        app.tell("\n".join(outcome.notes))

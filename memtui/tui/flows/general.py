@@ -1,0 +1,120 @@
+"""The actions that work everywhere."""
+
+from collections.abc import Awaitable
+from typing import TYPE_CHECKING
+
+from memtui.curate.action import WriteOptions
+from memtui.tui.actions import actions_in
+from memtui.tui.flows.flow import Flow, confirm, with_consent, write
+from memtui.tui.render.text import Secrets, folder, masked, plain
+from memtui.tui.theme import use_theme
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.dialogs import Choice, Picker
+
+if TYPE_CHECKING:
+    from memtui.curate.sync import Synced
+
+
+class General(Flow):
+    async def do_audit(self) -> None:
+        await self.app.go_to("audit")
+
+    async def do_browse(self) -> None:
+        await self.app.go_to("browse")
+
+    async def do_timeline(self) -> None:
+        await self.app.go_to("timeline")
+
+    async def do_dream(self) -> None:
+        await self.app.go_to("dream")
+
+    async def do_conflicts(self) -> None:
+        await self.app.go_to("conflicts")
+
+    async def do_health(self) -> None:
+        await self.app.go_to("health")
+
+    async def do_search(self) -> None:
+        (await self.app.go_to("browse")).do_search()
+
+    async def do_back(self) -> None:
+        self.app.jobs.cancel_newest() or await (
+            self.app.view.go_back()
+        ) or await self.app.close_page()
+
+    async def do_quit(self) -> None:
+        self.app.exit()
+
+    async def do_undo(self) -> None:
+        if self.session.undo_steps:
+            await self.session.undo_steps.pop()()
+            return
+        memory = self.session.memory
+        last = await self.app.jobs.in_order(memory.last_action)
+        if last is None:
+            raise UnavailableError("There is nothing to undo")
+        # It was done before this sitting, and may be long forgotten.
+        about = plain(f"{last.subject}\n{last.date:%a %d %b %Y, %H:%M}")
+        if await confirm(self.app, "Undo an earlier change?", "Undo it", about):
+            await write(self.app, "Undone", lambda options: memory.undo(**options), can_undo=False)
+
+    async def do_sync(self) -> None:
+        memory = self.session.memory
+
+        def sync(options: WriteOptions) -> Awaitable["Synced"]:
+            # A push may hang, so it has its own thread. Verdicts still being saved go first.
+            return self.app.long("Syncing", lambda job: memory.sync(job.describe, **options))
+
+        await self.app.jobs.in_order(lambda: None)
+        if (synced := await with_consent(self.app, sync)) is None:
+            return
+        self.app.mark_stale()
+        await (self.app.go_to("conflicts") if synced.conflicts else self.app.loader.reload())
+        moved = f"Synced with {synced.remote}: {synced.pulled} in, {synced.pushed} out"
+        self.app.say(
+            "Decide these, finish with Enter, then sync again" if synced.conflicts else moved
+        )
+        if synced.notes:
+            self.app.tell("\n".join(synced.notes))
+
+    async def do_switch(self) -> None:
+        others = {folder(other.root): other for other in self.session.others}
+        if not others:
+            raise UnavailableError("Only one memory is open. Start with several: memtui a/ b/")
+        name = (
+            next(iter(others)) if len(others) == 1 else await self.app.ask(Picker("Open", others))
+        )
+        if name:
+            await self.app.use_memory(others[name])
+
+    def do_copy(self) -> None:
+        self.app.copy_to_clipboard(masked(self.app.view.copied()))
+        self.app.say("Copied")
+
+    def do_reveal(self) -> None:
+        Secrets.are_revealed = not Secrets.are_revealed
+        self.app.view.redraw()
+        self.app.say("Secrets are shown" if Secrets.are_revealed else "Secrets are masked")
+
+    def do_theme(self) -> None:
+        use_theme(self.app, "light" if self.app.current_theme.dark else "dark")
+        self.app.mark_stale()
+        self.app.view.redraw()
+
+    async def do_help(self) -> None:
+        from memtui.tui.pages.help import HelpPage
+
+        await self.app.open_page(HelpPage(self.app.view.scopes))
+
+    async def do_palette(self) -> None:
+        from memtui.tui.widgets.palette import Palette
+
+        if name := await self.app.ask(Palette(actions_in(self.app.view.scopes))):
+            await self.app.run_step(name)
+
+    async def do_snapshots(self) -> None:
+        if (plain_folder := self.session.memory.plain_folder) is None:
+            raise UnavailableError("This memory is in git, so it needs no snapshots")
+        options = {"enter": "Go on", "y": "Copy the command"}
+        if await self.app.ask(Choice("Snapshots", options, [plain(plain_folder.advice)])) == "y":
+            self.app.copy_to_clipboard(plain_folder.command)

@@ -1,0 +1,89 @@
+"""Verdicts: given at once, saved in order, and taken back by undo."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from rich.text import Text
+
+from memtui.audit.verdicts import Judgement
+from memtui.tui.flows.flow import Flow
+from memtui.tui.render.entries import VERDICT_SIGNS, Subject, is_removal, subject_key
+from memtui.tui.render.text import count, hints
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.dialogs import Field, Form
+
+# Who is judged, as what, and with which note.
+Ruling = tuple[Subject, Judgement | None, str]
+
+
+class Judging(Flow):
+    def do_ok(self) -> None:
+        self._judge("ok")
+
+    def do_wrong(self) -> None:
+        self._judge("wrong")
+
+    def do_stale(self) -> None:
+        self._judge("stale")
+
+    def do_noise(self) -> None:
+        self._judge("noise")
+
+    def do_clear(self) -> None:
+        subjects = [subject for subject in self.view.subjects() if self.session.verdict(subject)]
+        if not subjects:
+            raise UnavailableError("There is no verdict to take back here")
+        self._rule([(subject, None, "") for subject in subjects])
+        self.app.say("Verdict taken back")
+
+    async def do_note(self) -> None:
+        subject = self.view.subject()
+        if not (verdict := self.session.verdict(subject)):
+            raise UnavailableError("A note goes with a verdict: judge the entry first")
+        field = Field(f"Why is it {verdict.value}?", verdict.note)
+        if answers := await self.app.ask(Form("Note", [field])):
+            self._rule([(subject, verdict.value, answers[0])])
+
+    def _judge(self, value: Judgement) -> None:
+        if not self.session.memory.history_ready():
+            raise UnavailableError("Verdicts must wait until the history is read")
+        subjects = self.view.subjects()
+        self._rule([(subject, value, "") for subject in subjects])
+        self.app.say(_offer(subjects, value))
+        if value != "ok":
+            self.session.last_flagged = subjects
+        self.view.judged()
+
+    def _rule(self, rulings: Sequence[Ruling]) -> None:
+        view = self.view
+        earlier = [(subject, self.session.verdict(subject)) for subject, _, _ in rulings]
+
+        async def take_back() -> None:
+            self._save([(s, v.value if v else None, v.note if v else "") for s, v in earlier])
+            view.rows.go_to(subject_key(earlier[0][0]))
+            self.app.say(f"Took back {count(len(earlier), 'verdict')}")
+
+        self.session.undo_steps.append(take_back)
+        self._save(rulings)
+
+    def _save(self, rulings: Sequence[Ruling]) -> None:
+        memory = self.session.memory
+        for ruling in rulings:
+            self.session.note_verdict(*ruling)
+
+        def save() -> None:
+            for (value, note), alike in groupby(rulings, lambda ruling: ruling[1:]):
+                memory.flag([subject for subject, _, _ in alike], value or "clear", note)
+
+        self.app.loader.save(save)
+        self.app.view.redraw()
+
+
+def _offer(subjects: Sequence[Subject], value: Judgement) -> Text:
+    sign, style = VERDICT_SIGNS[value]
+    several = f" × {len(subjects)}" if len(subjects) > 1 else ""
+    offers = {"u": "undo"}
+    if value != "ok":
+        fix = "restore it" if is_removal(subjects[0]) else "correct, remove or mark it"
+        offers = {"f": fix, **offers}
+    return Text.assemble((f"{sign} {value}{several}", style), "   ", hints(offers))

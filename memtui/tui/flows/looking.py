@@ -1,0 +1,85 @@
+"""Look behind an entry: its history, its source, its relatives, and what an agent is told."""
+
+import re
+
+from rich.text import Text
+
+from memtui.notes.entry import Entry
+from memtui.tui.flows.flow import Flow
+from memtui.tui.pages.text import TextPage
+from memtui.tui.render import entries
+from memtui.tui.render.entries import entry_of
+from memtui.tui.render.text import count, line, plain, prose, prose_line
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.dialogs import Choice, Field, Form, Picker
+
+
+class Looking(Flow):
+    async def do_blame(self) -> None:
+        memory, entry = self.session.memory, entry_of(self.view.subject())
+        if not (story := self.view.story(entry)):
+            raise UnavailableError("That must wait until the history is read")
+        caveats = (plain(caveat, "caution") for caveat in memory.history_caveats())
+        parts = [prose(entry.text, "bold"), Text(), *entries.history(story), Text()]
+        parts += [*entries.facts(memory, entry), *caveats]
+        hashes = "\n".join(event.commit.hash for event in story)
+        await self.app.open_page(
+            TextPage(entries.place(entry), entries.origin(story), parts, hashes)
+        )
+
+    async def do_source(self) -> None:
+        memory, entry = self.session.memory, entry_of(self.view.subject())
+        # A dream may have dropped the source, and an earlier version still has it.
+        versions = [entry, *(event.entry for event in reversed(self.view.story(entry)))]
+        sources = list(dict.fromkeys(s for version in versions for s in memory.sources(version)))
+        if not sources:
+            raise UnavailableError("No source is recorded. b shows the commit that wrote it.")
+        source = sources[0] if len(sources) == 1 else await self.app.ask(Picker("Source", sources))
+        if source:
+            await self._open_source(entry, source)
+
+    async def _open_source(self, entry: Entry, source: str) -> None:
+        memory = self.session.memory
+        transcript = await self.app.jobs.in_order(lambda: memory.transcript(source))
+        if transcript and transcript.turns:
+            from memtui.tui.render.transcripts import around
+
+            about = Text("Check: ", "muted") + prose_line(entry.text)
+            page = TextPage(
+                line(source, "bold"),
+                about,
+                around(transcript.turns, entry.text),
+                str(transcript.path),
+            )
+            await self.app.open_page(page)
+        elif re.match(r"https?://\S+$", source):
+            # The address is untrusted, so the person sees it before a browser does.
+            options = {"enter": "Open it in the browser", "y": "Copy it"}
+            answer = await self.app.ask(Choice("Source", options, [plain(source, "link")]))
+            if answer:
+                (self.app.copy_to_clipboard if answer == "y" else self.app.open_url)(source)
+        else:
+            raise UnavailableError(f"The source {source} is no URL, and no transcript found here")
+
+    async def do_trace(self) -> None:
+        from memtui.tui.pages.related import TracePage
+
+        await self.app.open_page(TracePage(entry_of(self.view.subject())))
+
+    async def do_context(self) -> None:
+        memory, query = self.session.memory, getattr(self.app.view, "query_text", "")
+        context = await self.app.jobs.in_order(lambda: memory.context(query))
+        about = Text(f"{count(len(context.entries), 'entry')}, about {context.tokens:,} tokens")
+        title = line(f"What an agent would be told{f' about: {query}' if query else ''}", "bold")
+        await self.app.open_page(TextPage(title, about, [prose(context.text)], context.text))
+
+    async def do_ask(self) -> None:
+        from memtui.tui.pages.related import AnswerPage
+
+        memory, field = self.session.memory, Field("Question", example="How did deploys change?")
+        if not (answers := await self.app.ask(Form("Ask the memory", [field]))):
+            return
+        answer = await self.app.long(
+            "Asking", lambda job: memory.ask(answers[0], progress=job.describe)
+        )
+        await self.app.open_page(AnswerPage(answers[0], answer))

@@ -1,0 +1,66 @@
+"""Set up a model, and test the connection before saving it."""
+
+from typing import TYPE_CHECKING
+
+from memtui.dream.model import ModelSettings
+from memtui.errors import CancelledError, MemtuiError
+from memtui.tui.render.text import plain
+from memtui.tui.widgets.dialogs import Choice, Field, Form
+
+if TYPE_CHECKING:
+    from memtui.tui.app import MemtuiApp
+
+_FORMS = {
+    "e": {
+        "base_url": Field("Address", example="http://localhost:11434/v1"),
+        "name": Field("Model", example="qwen3:14b"),
+        "api_key_env": Field("The variable that holds its key, if any", example="OPENAI_API_KEY"),
+    },
+    "p": {"command": Field("Command: reads a prompt, and prints JSON", example="llm --no-log")},
+}
+
+
+async def set_up_model(app: "MemtuiApp") -> None:
+    current = app.session.memory.model()
+    options = {"t": "Test the connection"} if current else {}
+    options |= {
+        "c": "Claude Code (claude -p), which needs no API key",
+        "e": "An OpenAI-compatible endpoint…",
+        "p": "A program of your own…",
+    }
+    about = (
+        f"Now: {current.where}" if current else "None is set up, so nothing leaves this machine."
+    )
+    match await app.ask(Choice("Model", options, [plain(about)])):
+        case "t" if current:
+            await _test(app, current)
+            app.say(f"Connected to {current.where}")
+        case "c":
+            await _adopt(app, {"preset": "claude"})
+        case str(kind):
+            await _fill_in(app, _FORMS[kind])
+
+
+async def _fill_in(app: "MemtuiApp", form: dict[str, Field]) -> None:
+    fields, problem = list(form.values()), ""
+    while answers := await app.ask(Form("Model", fields, [plain(problem, "bad")] * bool(problem))):
+        try:
+            await _adopt(app, {k: v for k, v in zip(form, answers, strict=True) if v})
+            return
+        except CancelledError:
+            raise
+        except MemtuiError as error:
+            problem = f"{error.message}\n{error.hint}".strip()
+            fields = [field._replace(value=a) for field, a in zip(fields, answers, strict=True)]
+
+
+async def _adopt(app: "MemtuiApp", table: dict[str, str]) -> None:
+    model, memory = ModelSettings.from_table(table), app.session.memory
+    await _test(app, model)
+    await app.jobs.in_order(lambda: memory.save_model(model))
+    app.say(f"Connected to {model.where}, and saved it in your config")
+
+
+async def _test(app: "MemtuiApp", model: ModelSettings) -> None:
+    memory = app.session.memory
+    await app.long("Testing", lambda job: memory.check_model(model, lambda: job.describe("")))

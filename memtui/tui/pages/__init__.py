@@ -1,0 +1,1 @@
+"""Pages open over a tab, and Esc closes them."""

@@ -1,0 +1,40 @@
+"""A page that is only read: an entry's history, a transcript, a context."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.tui.view import View
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+
+class TextPage(View[None]):
+    footer = "back down page_down copy"
+    needs_history = False
+
+    def __init__(
+        self, title: Text, about: Text, parts: Iterable[RenderableType], copy: str
+    ) -> None:
+        super().__init__()
+        self._about, self._copy = about, copy
+        self.detail.label(title)
+        self._parts = list(parts)
+
+    def on_mount(self) -> None:
+        self.detail.show(self._parts)
+
+    def load(self, memory: "Memory") -> None:
+        pass
+
+    def show(self, data: None) -> None:
+        pass
+
+    def summary(self, width: int) -> Text:
+        return Text(" ") + self._about
+
+    def copied(self) -> str:
+        return self._copy

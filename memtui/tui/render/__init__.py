@@ -1,0 +1,1 @@
+"""Entries, changes and figures as styled text. No widgets, and no state."""

@@ -1,0 +1,71 @@
+"""A change as a row, and in detail."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.changes.diff import Change
+from memtui.tui.render.entries import KIND_SIGNS, note_name
+from memtui.tui.render.text import Hanging, line, plain, prose, prose_line
+from memtui.tui.render.words import apart_from, word_diff
+from memtui.tui.widgets.rows import Row
+
+# Removals lead, since they are what nobody would otherwise see again.
+KIND_ORDER = ("removed", "merged", "split", "reworded", "came-and-went", "added", "moved")
+
+
+def in_reading_order(changes: Iterable[Change]) -> list[Change]:
+    rank = {kind: n for n, kind in enumerate(KIND_ORDER)}
+    return sorted(changes, key=lambda change: rank.get(change.kind, len(rank)))
+
+
+def kind_words(kind: str) -> str:
+    return kind.replace("-", " ")
+
+
+def tally(changes: Iterable[Change]) -> Text:
+    counts = Counter(change.kind for change in in_reading_order(changes))
+    parts = [Text(f"{n} {kind_words(kind)}", KIND_SIGNS[kind][1]) for kind, n in counts.items()]
+    return Text(" · ", "muted").join(parts) if parts else Text("no entry changed", "muted")
+
+
+def change_row(change: Change) -> Row:
+    text = prose_line(change.entry.text, "bad" if change.kind == "removed" else "")
+    lost = Text("! " if change.lost_meta else "", "caution")
+    return Text.assemble(KIND_SIGNS[change.kind], " ", text), lost + note_name(change.entry)
+
+
+def change_title(change: Change) -> Text:
+    paths = dict.fromkeys(entry.path for entry in (*change.before, *change.after))
+    kind = Text(kind_words(change.kind).capitalize(), KIND_SIGNS[change.kind][1])
+    return Text.assemble(kind, "  ", line(" → ".join(paths), "bold"))
+
+
+def change_detail(change: Change) -> Iterator[RenderableType]:
+    before, after = ([entry.text for entry in side] for side in (change.before, change.after))
+    if before == after:
+        yield from (prose(text, "bold") for text in after)
+    elif len(before) == len(after) == 1:
+        yield word_diff(before[0], after[0])
+    else:
+        yield from (Hanging(Text("−", "bad"), apart_from(t, after, "deleted")) for t in before)
+        yield from (Hanging(Text("+", "good"), apart_from(t, before, "inserted")) for t in after)
+    for key, value in change.lost_meta:
+        yield Hanging(Text("!", "caution"), plain(f"Lost {key}: {value}", "caution"))
+
+
+def preview(changes: Iterable[Change], limit: int = 200) -> Iterator[RenderableType]:
+    """Several changes, one after another."""
+    ordered = in_reading_order(changes)
+    for change in ordered[:limit]:
+        yield from (change_title(change), *change_detail(change), Text())
+    if len(ordered) > limit:
+        yield Text(f"… and {len(ordered) - limit} more", "muted")
+
+
+def patch(text: str) -> Text:
+    styles = {"+": "good", "-": "bad", "@": "info", "d": "bold"}
+    rows = plain(text).plain.split("\n")
+    return Text("\n").join(Text(row, styles.get(row[:1], "muted")) for row in rows)

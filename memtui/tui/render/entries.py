@@ -1,0 +1,170 @@
+"""An entry as a row, and in detail with its verdict and history."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.audit.item import Item
+from memtui.audit.verdicts import Verdict
+from memtui.history.history import Event
+from memtui.notes.entry import Entry
+from memtui.tui.render.text import Hanging, day, indented, line, plain, prose, prose_line
+from memtui.tui.render.words import word_diff
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+# A queue item also stands for a dream's removal of an entry.
+Subject = Item | Entry
+
+VERDICT_SIGNS = {
+    "ok": ("✓", "good"),
+    "wrong": ("✗", "bad"),
+    "stale": ("◷", "caution"),
+    "noise": ("≈", "muted"),
+}
+KIND_SIGNS = {
+    "added": ("+", "good"),
+    "restored": ("↺", "good"),
+    "removed": ("−", "bad"),
+    "came-and-went": ("±", "caution"),
+    "reworded": ("~", "caution"),
+    "reformatted": ("=", "muted"),
+    "moved": ("→", "info"),
+    "merged": ("⊕", "caution"),
+    "split": ("÷", "caution"),
+}
+WRITER_STYLES = {"dream": "dream", "session": "", "person": "info"}
+_RECENT_EVENTS = 4
+
+
+def entry_of(subject: Subject) -> Entry:
+    return subject.entry if isinstance(subject, Item) else subject
+
+
+def is_removal(subject: Subject) -> bool:
+    return isinstance(subject, Item) and subject.kind == "removed"
+
+
+def subject_key(subject: Subject) -> tuple[str, bool]:
+    return entry_of(subject).id, is_removal(subject)
+
+
+def verdict_sign(verdict: Verdict | None) -> Text:
+    return Text(*VERDICT_SIGNS[verdict.value]) if verdict else Text(" ")
+
+
+def row_text(entry: Entry, verdict: Verdict | None = None) -> Text:
+    return prose_line(entry.text, "muted" if verdict else "")
+
+
+def note_name(entry: Entry) -> Text:
+    return line(entry.path.rpartition("/")[2].removesuffix(".md"), "muted")
+
+
+def place(entry: Entry) -> Text:
+    # A note's first heading only repeats its name.
+    headings = entry.headings[1:][-2:]
+    return Text(" › ").join([line(entry.place, "bold"), *map(line, headings)])
+
+
+def origin(story: Sequence[Event]) -> Text:
+    """On the pane's border, where it stays in sight however long the entry is."""
+    if not story:
+        return Text()
+    commit = story[0].commit
+    if not commit.hash:
+        return Text("not committed yet", "caution")
+    return line(f"first written {day(commit.date.date())} by {commit.author}, {commit.short}")
+
+
+def detail(
+    memory: "Memory", subject: Subject, verdict: Verdict | None, story: Sequence[Event]
+) -> Iterator[RenderableType]:
+    entry = entry_of(subject)
+    if isinstance(subject, Item) and subject.fact:
+        yield plain(subject.fact.description or entry.path, "bold")
+        yield from (prose(part.text) for part in subject.fact.entries)
+    else:
+        yield prose(entry.text, "bold")
+    if remarks := list(_remarks(subject, verdict, story)):
+        yield from (Text(), *remarks)
+    yield Text()
+    yield from history(story, _RECENT_EVENTS)
+    yield from facts(memory, entry)
+
+
+def _remarks(
+    subject: Subject, verdict: Verdict | None, story: Sequence[Event]
+) -> Iterator[RenderableType]:
+    if verdict:
+        yield Hanging(verdict_sign(verdict), _verdict_words(verdict))
+    elif isinstance(subject, Item) and subject.earlier:
+        words = Text.assemble("Before this wording: ", _verdict_words(subject.earlier))
+        yield Hanging(verdict_sign(subject.earlier), words)
+    if is_removal(subject):
+        advice = "A dream removed this. Judge the removal: o if it was right; r restores it."
+        yield Hanging(Text("−", "bad"), Text(advice))
+    elif story and story[-1].kind == "removed":
+        yield Hanging(Text("−", "bad"), Text("No longer in memory; r restores it."))
+    for reason in subject.reasons if isinstance(subject, Item) else ():
+        yield Hanging(Text("!", "caution"), plain(reason, "caution"))
+
+
+def _verdict_words(verdict: Verdict) -> Text:
+    words = Text(verdict.value, VERDICT_SIGNS[verdict.value][1])
+    words += line(f", said {verdict.by} on {day(verdict.at.astimezone().date())}", "muted")
+    return words + plain(f": {verdict.note}") if verdict.note else words
+
+
+def history(story: Sequence[Event], limit: int | None = None) -> Iterator[RenderableType]:
+    """Newest first. Without a `limit`, each commit's subject is shown too."""
+    recent = list(reversed(story))
+    hidden = len(recent) - 1 - limit if limit is not None else 0
+    for n, event in enumerate(recent):
+        if limit is not None and limit <= n < len(recent) - 1:
+            if n == limit:
+                yield Text(f"⋮ {hidden} more; b shows them all", "muted")
+            continue
+        yield _event_line(event)
+        if limit is None and event.commit.hash:
+            yield indented(plain(f"{event.commit.date:%H:%M}  {event.commit.subject}", "muted"))
+        yield from map(indented, _event_change(event, show_text=limit is None))
+
+
+def _event_line(event: Event) -> Text:
+    commit = event.commit
+    return Text.assemble(
+        (f"{day(commit.date.date()):<11}", "muted"),
+        " ",
+        (f"{event.writer:<8}", WRITER_STYLES[event.writer]),
+        (f"{event.kind:<12}", KIND_SIGNS[event.kind][1]),
+        line(f"{commit.short} {commit.author}", "muted"),
+        no_wrap=True,
+        overflow="ellipsis",
+    )
+
+
+def _event_change(event: Event, show_text: bool) -> Iterator[Text]:
+    for path in dict.fromkeys(entry.path for entry in event.before):
+        if path != event.entry.path:
+            yield line(f"{path} → {event.entry.path}", "info")
+    if event.kind in ("merged", "split"):
+        yield from (Text("from ", "muted") + prose(entry.text) for entry in event.before)
+    elif event.kind == "reworded":
+        yield word_diff(event.before[0].text, event.entry.text, elide=not show_text)
+    elif show_text and not event.before and event.kind == "added":
+        yield prose(event.entry.text)
+
+
+def facts(memory: "Memory", entry: Entry) -> Iterator[RenderableType]:
+    """Metadata, links and backlinks."""
+    linking = dict.fromkeys(other.path for other in memory.backlinks(entry))
+    rows = {"source": memory.sources(entry) or ["none recorded"]}
+    rows |= {key: values for key, values in entry.meta.items() if key != "source"}
+    rows |= {"links to": memory.targets(entry), "backlinks": list(linking)}
+    for key, values in rows.items():
+        if values:
+            yield Hanging(line(f"{key:<11}", "muted"), plain(", ".join(values)))

@@ -1,0 +1,49 @@
+"""A dream's proposal as a card: before and after, the reason and the evidence."""
+
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.dream.proposal import JOBS, Proposal
+from memtui.tui.render import changes
+from memtui.tui.render.text import Hanging, indented, line, plain, prose, prose_line
+from memtui.tui.review import Card
+
+_SIGNS = {"accepted": ("✓", "good"), "rejected": ("✗", "bad"), None: ("?", "caution")}
+
+
+def proposal_card(proposal: Proposal) -> Card[Proposal]:
+    sign = ("⊘", "muted") if proposal.out_of_date else _SIGNS[proposal.decision]
+    is_open = not (proposal.decision or proposal.out_of_date)
+    text = prose_line(proposal.change.entry.text, "" if is_open else "muted")
+    badge = (
+        Text("safe", "good") if proposal.safe else Text("!" * bool(proposal.warnings), "caution")
+    )
+    maker = "a model" if proposal.by_model else "a rule"
+    return Card(
+        proposal.id,
+        proposal,
+        (Text.assemble(sign, " ", text), badge),
+        Text(JOBS[proposal.job], "bold"),
+        lambda: _body(proposal),
+        None if proposal.out_of_date else not is_open,
+        Text(f"{proposal.decision or 'proposed'}, from {maker}"),
+    )
+
+
+def _body(proposal: Proposal) -> Iterator[RenderableType]:
+    if proposal.is_choice and proposal.chosen is None:
+        for option in proposal.options:
+            entry = option.change.entry
+            yield Hanging(Text("•"), prose(entry.text, "bold") + line(f"  {entry.place}", "muted"))
+    else:
+        yield changes.change_title(proposal.change)
+        yield from changes.change_detail(proposal.change)
+    yield from (Text(), plain(proposal.reason))
+    yield from (Hanging(Text("!", "caution"), plain(w, "caution")) for w in proposal.warnings)
+    if proposal.evidence:
+        yield from (Text(), Text("Evidence", "key"))
+    for evidence in proposal.evidence:
+        place = evidence.source + (f", line {evidence.line}" if evidence.line else "")
+        yield indented(plain(evidence.text) + line(f"  {place}", "muted"))

@@ -1,0 +1,98 @@
+"""Users' text as styled text: never markup, no control characters, and secrets masked."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
+from rich.padding import Padding
+from rich.text import Text
+
+from memtui import clock
+from memtui.audit.secrets import mask
+from memtui.notes.display import one_line, visible
+from memtui.notes.links import CODE_SPAN
+from memtui.tui.actions import key_name
+
+# A row is cut long before this, and styling the rest would only cost time.
+_ROW_CHARACTERS = 400
+_BOLD = re.compile(r"\*\*(?=\S)(.+?)\*\*")
+
+
+class Secrets:
+    are_revealed = False
+
+
+def masked(text: str) -> str:
+    return text if Secrets.are_revealed else mask(text)
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(visible(masked(text)), style)
+
+
+def line(text: str, style: str = "") -> Text:
+    return Text(one_line(masked(text)[:_ROW_CHARACTERS]), style)
+
+
+def prose(text: str, style: str = "") -> Text:
+    """An entry as written, with its code and links picked out."""
+    return _highlighted(plain(text, style))
+
+
+def prose_line(text: str, style: str = "") -> Text:
+    """An entry on one row, where bold is shown and not spelled."""
+    parts = _BOLD.split(line(text).plain)
+    row = Text.assemble(*((part, "bold" if n % 2 else "") for n, part in enumerate(parts)))
+    row.style = style
+    return _highlighted(row)
+
+
+def _highlighted(text: Text) -> Text:
+    text.highlight_regex(CODE_SPAN, "code")
+    text.highlight_regex(r"\[\[[^\[\]\n]+\]\]", "info")
+    return text
+
+
+def indented(text: RenderableType, columns: int = 2) -> RenderableType:
+    return Padding(text, (0, 0, 0, columns), expand=False)
+
+
+@dataclass(frozen=True)
+class Hanging:
+    """`body`, wrapped beside `lead` and never under it."""
+
+    lead: Text
+    body: Text
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        indent = self.lead.cell_len + 1
+        for n, row in enumerate(self.body.wrap(console, max(options.max_width - indent, 1))):
+            yield Text.assemble(" " * indent if n else self.lead + " ", row, no_wrap=True)
+
+
+def hints(labels: Mapping[str, str]) -> Text:
+    pairs = (Text.assemble((key_name(key), "key"), " ", (s, "muted")) for key, s in labels.items())
+    return Text("  ").join(pairs)
+
+
+def count(number: int, noun: str) -> str:
+    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{number:,} {noun if number == 1 else plural}"
+
+
+def day(when: date) -> str:
+    year = "" if when.year == clock.today().year else f" {when.year}"
+    return f"{when:%a} {when.day} {when:%b}{year}"
+
+
+def folder(path: Path) -> str:
+    home = Path.home()
+    return one_line(str("~" / path.relative_to(home) if path.is_relative_to(home) else path))
+
+
+def meter(share: float, width: int, style: str = "info") -> Text:
+    filled = min(max(round(share * width), int(share > 0)), width)
+    return Text.assemble(("━" * filled, style), ("─" * (width - filled), "faint"))

@@ -1,0 +1,29 @@
+"""The part of a conversation that an entry was learned from."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.dream.transcripts.turn import Turn
+from memtui.notes.text import STOP_WORDS, terms
+from memtui.tui.render.text import Hanging, count, prose
+
+_TURNS_BEFORE, _TURNS_AFTER = 2, 20
+_LONGEST_TURN = 4000
+
+
+def around(turns: Sequence[Turn], entry_text: str) -> Iterator[RenderableType]:
+    """From just before the turn that shares the most words with the entry."""
+    words = set(terms(entry_text)) - STOP_WORDS
+    best = max(range(len(turns)), key=lambda n: len(words.intersection(terms(turns[n].text))))
+    start, end = max(best - _TURNS_BEFORE, 0), best + _TURNS_AFTER
+    if start:
+        yield from (Text(f"⋮ {count(start, 'earlier turn')}", "muted"), Text())
+    for n, turn in enumerate(turns[start:end], start):
+        speaker = Text(f"{turn.speaker:>6}", "key" if turn.speaker == "person" else "muted")
+        text = prose(turn.text, "bold" if n == best else "")
+        yield Hanging(speaker + ("▸" if n == best else " "), text[:_LONGEST_TURN])
+        yield Text()
+    if end < len(turns):
+        yield Text(f"⋮ {count(len(turns) - end, 'later turn')}", "muted")

@@ -1,0 +1,42 @@
+"""The open memories, the one on screen, and what the person has done since opening it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from memtui import clock
+from memtui.audit.item import Item
+from memtui.audit.verdicts import Judgement, Verdict
+from memtui.errors import NotFoundError
+from memtui.tui.render.entries import Subject, subject_key
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+
+@dataclass
+class Session:
+    """`memory` is pinned: it changes only when the screen reloads."""
+
+    memory: "Memory"
+    others: list["Memory"] = field(default_factory=list)
+    # How to take back each thing done, oldest first.
+    undo_steps: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
+    # A verdict is painted at once and saved behind the screen. Until a reload, it is read here.
+    fresh_verdicts: dict[tuple[str, bool], Verdict | None] = field(default_factory=dict)
+    last_flagged: Sequence[Subject] = ()
+    accepts_cautions: bool = False
+
+    def verdict(self, subject: Subject) -> Verdict | None:
+        if self.fresh_verdicts and (key := subject_key(subject)) in self.fresh_verdicts:
+            return self.fresh_verdicts[key]
+        if isinstance(subject, Item):
+            return subject.verdict
+        try:
+            return self.memory.verdict(subject) if self.memory.history_ready() else None
+        except NotFoundError:  # an uncommitted entry that has changed again
+            return None
+
+    def note_verdict(self, subject: Subject, value: Judgement | None, note: str) -> None:
+        verdict = Verdict(value, "you", clock.now(), note) if value else None
+        self.fresh_verdicts[subject_key(subject)] = verdict

@@ -1,0 +1,191 @@
+"""Audit: the entries that wait for a verdict, riskiest first, or a window's in random order."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from memtui.audit.cohort import Window
+from memtui.audit.item import Item
+from memtui.audit.queue import BACKLOG_BATCH
+from memtui.audit.report import describe_window
+from memtui.tui.entry_view import EntryView
+from memtui.tui.flows.windows import choose_window
+from memtui.tui.render import entries
+from memtui.tui.render.entries import KIND_SIGNS, VERDICT_SIGNS, subject_key
+from memtui.tui.render.text import count, day, hints, line, meter, plain
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.bar import as_many_as_fit, spread
+from memtui.tui.widgets.rows import Row, Rows
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+# A sample is read from the top, and nobody reads further than this in one sitting.
+_LONGEST_SAMPLE = 1000
+_QUICK_TO_CHECK = 500
+
+
+@dataclass(frozen=True)
+class Work:
+    title: str
+    items: list[Item]
+    backlog: int
+    to_fix: int
+    caveats: list[str]
+    is_in_order: bool = True
+
+
+class AuditTab(EntryView[Work, Item]):
+    scopes = ("Audit", "On an entry")
+    footer = "ok wrong stale noise edit remove source undo blame trace window select search"
+
+    def __init__(self) -> None:
+        self.rows = Rows(self._draw, subject_key, self._moved)
+        super().__init__(self.rows)
+        self._window: Window | None = None
+        self._backlog_batches = 0
+        self._work = Work("", [], 0, 0, [])
+        self._is_new_list = True
+        self._is_finished = False
+        self._has_checked = False
+        self._ranking: object = None
+
+    def on_mount(self) -> None:
+        self.rows.label("Queue")
+        self.say_empty("Reading history…", "Browse (2) is ready meanwhile.")
+
+    def load(self, memory: "Memory") -> Work:
+        about = (len(memory.to_fix()), memory.history_caveats())
+        if self._window:
+            title = describe_window(self._window).capitalize()
+            return Work(title, memory.sample(self._window, _LONGEST_SAMPLE), 0, *about)
+        by_risk = self._has_checked or len(memory.entries()) < _QUICK_TO_CHECK
+        queue = memory.queue(self._backlog_batches, by_risk=by_risk)
+        return Work(f"Since {day(queue.since)}", queue.items, queue.backlog, *about, by_risk)
+
+    async def _rank(self) -> None:
+        """A large memory's first check takes seconds, so the queue is usable before it."""
+        memory, first = self.session.memory, self.rows.current
+        await self.app.jobs.long("Ranking by risk", lambda _: memory.check())
+        self._has_checked, self.is_stale = True, True
+        self._is_new_list = self.rows.current is first
+        await self.app.loader.reload()
+
+    def show(self, work: Work) -> None:
+        before, self._work = self.rows.current, work
+        was_finished = self._is_finished
+        older = hints({"B": f"backlog: {work.backlog:,} older"}) if work.backlog else ""
+        order = "Sample, in random order" if self._window else "Queue, riskiest first"
+        self.rows.label(order if work.is_in_order else "Queue, newest first", older)
+        if not (work.is_in_order or self._ranking):
+            self._ranking = self.app.spawn(self._rank())
+        self.rows.fill(work.items, from_top=self._is_new_list)
+        if before and not self._is_new_list:
+            self._keep_place(before)
+        elif self.rows.current and self.session.verdict(self.rows.current):
+            self.rows.go_to_next(self._is_waiting)
+        is_done = not any(map(self._is_waiting, work.items))
+        self._is_finished = is_done and (was_finished or self._is_new_list)
+        self._is_new_list = False
+
+    def _keep_place(self, before: Item) -> None:
+        current = self.rows.current
+        if current and subject_key(current) == subject_key(before):
+            return
+        now = self.session.memory.follow(before.entry)
+        if not (now and self.rows.go_to((now.id, False))) and current:
+            self._is_waiting(current) or self.rows.go_to_next(self._is_waiting)
+
+    def _is_waiting(self, item: Item) -> bool:
+        return self.session.verdict(item) is None
+
+    def judged(self) -> None:
+        self.rows.select([])
+        self._is_finished = not self.rows.go_to_next(self._is_waiting)
+        if self._is_finished:
+            self.describe()
+
+    def _moved(self) -> None:
+        self._is_finished = False
+        self.describe()
+
+    def _draw(self, item: Item) -> Row:
+        verdict = self.session.verdict(item)
+        sign = entries.verdict_sign(verdict) if verdict else Text(*KIND_SIGNS[item.kind])
+        text = entries.row_text(item.entry, verdict)
+        if not item.live:
+            text.stylize("strike" if verdict else "bad")
+        badges = Text.assemble(
+            ("☾ " if item.writer == "dream" else "", "dream"),
+            ("!" if item.reasons and not verdict else " ", "caution"),
+        )
+        return Text.assemble(sign, " ", text), badges
+
+    def _counts(self) -> Counter[str]:
+        verdicts = map(self.session.verdict, self._work.items)
+        return Counter(verdict.value for verdict in verdicts if verdict)
+
+    def summary(self, width: int) -> Text:
+        counts, total = self._counts(), len(self._work.items)
+        done = sum(counts.values())
+        flagged = [
+            Text(f"{value} {counts[value]}", style)
+            for value, (_, style) in VERDICT_SIGNS.items()
+            if value != "ok" and counts[value]
+        ]
+        to_fix = Text(f"{self._work.to_fix} to fix " if self._work.to_fix else "", "caution")
+        parts = [
+            line(f" {self._work.title}", "bold"),
+            meter(done / total, 24 if width > 100 else 8, "good") if total else Text(),
+            Text(f"{done}/{total} reviewed"),
+            Text(" · ", "muted").join(flagged),
+        ]
+        return spread(as_many_as_fit(parts, width - to_fix.cell_len - 1), to_fix, width)
+
+    def describe(self) -> None:
+        if self.rows.current and not self._is_finished:
+            self.describe_entry(self.rows.current)
+        else:
+            self._describe_ending()
+
+    def _describe_ending(self) -> None:
+        work, counts, unpushed = self._work, self._counts(), self.app.loader.standing.unpushed
+        tally = [Text(f"{counts[v]} {v}", style) for v, (_, style) in VERDICT_SIGNS.items()]
+        steps = {}
+        if work.to_fix:
+            steps["f"] = f"fix {count(work.to_fix, 'flagged entry')} that the agent still reads"
+        if unpushed:
+            steps["S"] = f"sync {count(unpushed, 'commit')}: agents elsewhere see the old text"
+        if work.backlog:
+            steps["B"] = f"take {min(work.backlog, BACKLOG_BATCH)} of the {work.backlog:,} older"
+        steps |= {"6": "see the error rate", "W": "audit the first week, or other days"}
+        if not work.items and not self.session.memory.entries():
+            steps = {"+": "add an entry, or let your agent write some"}
+        self.say_empty(
+            "✓ Audit done" if work.items else "Nothing waits for a verdict",
+            *([Text(" · ", "muted").join(tally), Text()] if work.items else []),
+            *(hints({key: step}) for key, step in steps.items()),
+            *(plain(f"\n{caveat}", "muted") for caveat in work.caveats),
+        )
+
+    def subject(self) -> entries.Subject:
+        if self._is_finished:
+            raise UnavailableError("Every entry is judged. Move the cursor to change a verdict.")
+        return super().subject()
+
+    async def do_window(self) -> None:
+        choice = await choose_window(self.app, "Audit", "What is new, riskiest first")
+        if choice:
+            await self.audit(choice.window)
+
+    async def audit(self, window: Window | None) -> None:
+        self._window, self._is_new_list = window, True
+        await self.app.loader.reload()
+
+    async def do_backlog(self) -> None:
+        if not self._work.backlog:
+            raise UnavailableError("There is no older backlog")
+        self._backlog_batches += 1
+        await self.audit(None)

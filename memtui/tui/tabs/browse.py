@@ -1,0 +1,288 @@
+"""Browse: the notes, their entries and links; search; any past day; what was removed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+from textual.widget import Widget
+
+from memtui.notes.entry import Entry
+from memtui.recall.patterns import match_spans
+from memtui.recall.query import parse_query
+from memtui.tui.entry_view import EntryView
+from memtui.tui.render import entries, tree
+from memtui.tui.render.text import count, day, hints, line, plain
+from memtui.tui.render.tree import REMOVED, Node
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.bar import as_many_as_fit
+from memtui.tui.widgets.dialogs import Field, Form, Picker
+from memtui.tui.widgets.query import Query
+from memtui.tui.widgets.rows import Label, Row, Rows
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+_FILTERS = 'Words, "a phrase", file: verdict: by: source: is: since: until:'
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where the person is, so that Esc can return there."""
+
+    path: str = ""
+    entry_id: str = ""
+    query: str = ""
+    day: date | None = None
+    tab: str = "browse"
+
+
+class Elsewhere(NamedTuple):
+    """A search result in another of the open memories."""
+
+    memory: "Memory"
+    entry: Entry
+
+
+class Listing(NamedTuple):
+    nodes: list[Node]
+    entries: list[Entry]
+    skipped: dict[str, str]
+    # The line of each file past which the agent does not load it.
+    cuts: dict[str, int]
+
+
+Line = Entry | Elsewhere
+
+
+class BrowseTab(EntryView[Listing, Line]):
+    scopes = ("Browse", "On an entry")
+    footer = "search open back day edit remove blame source add move context ask undo"
+    needs_history = False
+
+    def __init__(self) -> None:
+        self._files = Rows(tree.node_row, lambda node: node.path, self._file_moved, "side")
+        self.rows = Rows(self._draw, _key, self.describe)
+        super().__init__(self._files, self.rows)
+        self._query = Query(_FILTERS, self._query_changed)
+        self._listing = Listing([], [], {}, {})
+        self._place = Place()
+        self._trail: list[Place] = []
+        self._searches = 0
+
+    def above_panes(self) -> Sequence[Widget]:
+        return [self._query]
+
+    def load(self, memory: "Memory") -> Listing:
+        when = self._place.day
+        found, files = memory.entries(when), memory.files(when)
+        cuts = {} if when else {load.path: load.cut.start for load in memory.loads() if load.cut}
+        return Listing(tree.nodes(files, found), found, memory.skipped(), cuts)
+
+    def show(self, listing: Listing) -> None:
+        self._listing = listing
+        self._files.label("Notes")
+        self._files.fill(listing.nodes)
+        self._list(keep_place=True)
+
+    def _file_moved(self) -> None:
+        node = self._files.current
+        if node and node.path != self._place.path:
+            self._place = replace(self._place, path=node.path, query="")
+            self._query.set("")
+            self._list()
+
+    def _query_changed(self, query: str) -> None:
+        if query != self._place.query:
+            self._place = replace(self._place, query=query)
+            self._list()
+
+    def _list(self, keep_place: bool = False) -> None:
+        self._searches += 1
+        node = self._files.current
+        if self._place.query.strip() or self._place.path == REMOVED:
+            self.app.spawn(self._search(self._searches, keep_place))
+        elif node:
+            held = [entry for entry in self._listing.entries if node.holds(entry)]
+            lines = list(tree.under_headings(held, show_paths=node.role is None))
+            cut = self._listing.cuts.get(node.path, 0)
+            hidden = (n for n, x in enumerate(lines) if isinstance(x, Entry) and x.end_line >= cut)
+            if cut and (first := next(hidden, None)) is not None:
+                lines.insert(first, Label("✂ The agent does not load what follows", "bad"))
+            self._fill(line(node.path), lines, keep_place)
+
+    async def _search(self, number: int, keep_place: bool) -> None:
+        place, memory, others = self._place, self.session.memory, self.session.others
+        query, in_removed = place.query, place.path == REMOVED
+
+        def search() -> list[Line | Label]:
+            if number != self._searches:  # a later keystroke has replaced this one
+                return []
+            if in_removed:
+                return list(memory.search(query, among=memory.removed()))
+            lines: list[Line | Label] = [Label(memory.root.name)] if others else []
+            lines += memory.search(query, place.day)
+            for other in others:
+                found = other.search(query, place.day)
+                lines += [Label(other.root.name), *(Elsewhere(other, entry) for entry in found)]
+            return lines
+
+        lines = await self.app.jobs.in_order(search)
+        if number == self._searches:
+            title = "Removed entries" if in_removed else "Results"
+            self._fill(Text(title), lines, keep_place)
+
+    def _fill(self, title: Text, lines: Sequence[Line | Label], keep_place: bool) -> None:
+        before, memory = self.rows.current, self.session.memory
+        self.rows.label(title, count(sum(not isinstance(x, Label) for x in lines), "entry"))
+        self.rows.fill(lines, from_top=not keep_place)
+        if self._place.entry_id:
+            self.rows.go_to(self._place.entry_id)
+            self._place = replace(self._place, entry_id="")
+        elif keep_place and isinstance(before, Entry) and memory.history_ready():
+            self.rows.go_to(before.id) or (
+                (now := memory.follow(before)) and self.rows.go_to(now.id)
+            )
+
+    def _draw(self, item: Line) -> Row:
+        entry, query = (item if isinstance(item, Entry) else item.entry), self._place.query
+        verdict = self.session.verdict(item) if isinstance(item, Entry) else None
+        text = entries.row_text(entry)
+        for start, end in match_spans(query, text.plain) if query else ():
+            text.stylize("match", start, end)
+        is_mixed = bool(query) or self._place.path == REMOVED
+        indent = "" if is_mixed else " " * min(len(entry.block.prefix.expandtabs(2)) - 2, 8)
+        name = entries.note_name(entry) if is_mixed else Text()
+        return Text.assemble(entries.verdict_sign(verdict), " ", indent, text), name
+
+    def summary(self, width: int) -> Text:
+        listing, when = self._listing, self._place.day
+        files = sum(node.role is not None for node in listing.nodes)
+        problems = [f.problem for f in parse_query(self._place.query).filters if f.problem]
+        parts = [
+            Text(f" As on {day(when)}", "bold caution") if when else Text(" Now", "bold"),
+            *(line(problem, "caution") for problem in problems),
+            Text(f"{count(len(listing.entries), 'entry')} in {count(files, 'note')}"),
+            *(line(f"skipped {path}: {why}", "caution") for path, why in listing.skipped.items()),
+            Text(f"{self.session.memory.layout} layout", "muted"),
+        ]
+        return as_many_as_fit(parts, width, " · ")
+
+    def describe(self) -> None:
+        current, path = self.rows.current, self._place.path
+        if isinstance(current, Entry):
+            self.describe_entry(current)
+        elif current:
+            self.detail.label(line(f"{current.memory.root.name}: {current.entry.place}", "bold"))
+            offer = hints({"enter": "switch to that memory"})
+            self.detail.show([plain(current.entry.text, "bold"), Text(), offer])
+        elif self._place.query:
+            self.say_empty("Nothing matches", "Try fewer words.", hints({"escape": "clear"}))
+        elif path in self._listing.skipped:
+            self.say_empty("This file was skipped", plain(self._listing.skipped[path]))
+        elif path == REMOVED:
+            self.say_empty("Nothing has been removed", "What goes from memory is listed here.")
+        else:
+            self.say_empty("No entries here", hints({"+": "add one"}))
+
+    def take_key(self, key: str) -> bool | None:
+        if self.screen.focused is not self._query or key in (
+            "up",
+            "down",
+            "pageup",
+            "pagedown",
+            "ctrl+c",
+        ):
+            return None
+        if key not in ("enter", "escape", "tab"):
+            return False
+        self.screen.set_focus(None)
+        return None if key == "escape" else True
+
+    def do_search(self) -> None:
+        self._query.open()
+        self.enter(self.rows)
+
+    async def go_back(self) -> bool:
+        if await super().go_back():
+            return True
+        if self._trail:
+            await self._go(self._trail.pop())
+        elif self._query.is_open:
+            self._query.set("")
+            self._query_changed("")
+        elif self._place.day:
+            await self._go(replace(self._place, day=None))
+        else:
+            return False
+        return True
+
+    async def reveal(self, entry: Entry | str, came_from: str) -> None:
+        """Show a note; or an entry where it stands now, or among the removed ones."""
+        if isinstance(entry, str):
+            return await self._visit(Place(entry), came_from)
+        memory = self.session.memory
+        now = memory.follow(entry) if memory.history_ready() else entry
+        return await self._visit(
+            Place(now.path, now.id) if now else Place(REMOVED, entry.id), came_from
+        )
+
+    async def _visit(self, place: Place, came_from: str = "browse") -> None:
+        current = self.rows.current
+        here = replace(self._place, entry_id=str(_key(current)) if current else "", tab=came_from)
+        self._trail = [*self._trail, here] if came_from == "browse" else [here]
+        await self._go(place)
+
+    async def _go(self, place: Place) -> None:
+        is_other_day, self._place = place.day != self._place.day, replace(place, tab="browse")
+        self._query.set(place.query)
+        if is_other_day:
+            await self.app.loader.reload()
+            self._place = replace(place, tab="browse")
+        self._files.go_to(place.path)
+        self._list()
+        self.enter(self.rows)
+        if place.tab != "browse":
+            await self.app.go_to(place.tab)
+
+    async def do_open(self) -> None:
+        current, memory = self.rows.current, self.session.memory
+        if self.pane is self._files:
+            self.enter(self.rows)
+        elif isinstance(current, Elsewhere):
+            await self.app.use_memory(current.memory)
+            await self.app.show_entry(current.entry)
+        elif current and self._place.query:
+            await self._visit(
+                replace(self._place, path=current.path, entry_id=current.id, query="")
+            )
+        elif entry := entries.entry_of(self.subject()):
+            ways = {f"→ {path}": Place(path) for path in memory.targets(entry)}
+            if len(ways) != 1:
+                ways |= {f"← {e.place}": Place(e.path, e.id) for e in memory.backlinks(entry)}
+            if not ways:
+                raise UnavailableError("This entry has no links, and nothing links to its note")
+            way = next(iter(ways)) if len(ways) == 1 else await self.app.ask(Picker("Go to", ways))
+            if way:
+                await self._visit(replace(ways[way], day=self._place.day))
+
+    async def do_day(self) -> None:
+        field = Field("Day", example="2026-10-05, yesterday or 7d; nothing for now")
+        if answers := await self.app.ask(Form("See the memory as it was", [field])):
+            when = self.session.memory.window(answers[0] or None).since
+            await self._go(replace(self._place, day=when))
+
+    @property
+    def query_text(self) -> str:
+        return self._place.query
+
+    def note(self) -> str:
+        node = self._files.current
+        if self.pane is self._files and node and node.role:
+            return node.path
+        return super().note()
+
+
+def _key(item: Line) -> object:
+    return item.id if isinstance(item, Entry) else (item.memory.root, item.entry.id)

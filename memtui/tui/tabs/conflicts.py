@@ -1,0 +1,105 @@
+"""Conflicts: a stopped git operation, or markers that an agent committed."""
+
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from memtui.changes.merge import Conflict, Decision, Settled
+from memtui.curate.resolve.state import Resolution, Side
+from memtui.tui.flows.flow import confirm, write
+from memtui.tui.render.conflicts import Byline, conflict_card
+from memtui.tui.render.text import count, hints, line, plain, prose, prose_line
+from memtui.tui.review import Card, ConflictReview
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.bar import as_many_as_fit
+from memtui.tui.widgets.rows import Label
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+
+class ConflictsTab(ConflictReview[Resolution, object]):
+    scopes = ("Conflicts and reverts", "Conflicts")
+    footer = "take_a take_b take_both take_neither edit finish undo abort"
+    needs_history = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._state = Resolution()
+
+    def load(self, memory: "Memory") -> Resolution:
+        return memory.conflicts()
+
+    def show(self, state: Resolution) -> None:
+        self._state = state
+        cards: list[Card[object] | Label] = [
+            conflict_card(q.conflict, q.decision, [*map(_byline, (q.base, q.a, q.b))])
+            for q in state.questions
+        ]
+        if state.settled:
+            cards += [
+                Label("Settled without asking"),
+                *map(_settled_card, enumerate(state.settled)),
+            ]
+        if state.left_to_git:
+            cards += [Label("Left to git"), *map(_outside_card, state.left_to_git)]
+        self.cards.label("Conflicts")
+        self.deal(cards)
+
+    def summary(self, width: int) -> Text:
+        title = line(f" {self._state.description or 'No conflicts'}", "bold")
+        title.truncate(max(width - self.progress(width).cell_len - 3, 10), overflow="ellipsis")
+        return as_many_as_fit([title, self.progress(width)], width)
+
+    def describe_nothing(self) -> None:
+        if self._state:
+            self.say_empty("Nothing needs a decision", hints({"enter": "finish"}))
+            return
+        advice = "When two writers change the same entry, it waits here for you to choose."
+        self.say_empty("✓ No conflicts", advice, "", hints({"S": "sync with the remote"}))
+
+    def decision_on(self, conflict: Conflict) -> Decision | None:
+        return next(q.decision for q in self._state.questions if q.conflict.id == conflict.id)
+
+    def decide(self, conflict: Conflict, decision: Decision | None) -> object:
+        return self.session.memory.decide_conflict(conflict.id, decision)
+
+    async def do_finish(self) -> None:
+        state, memory = self._state, self.session.memory
+        if not state:
+            raise UnavailableError("There are no conflicts")
+        if state.undecided:
+            self.to_next_undecided()
+            raise UnavailableError(f"{count(len(state.undecided), 'conflict')} still to decide")
+        # A finished merge or rebase is part of git's history, and is not undone.
+        can_undo = state.kind == "markers"
+        if await write(self.app, "Resolved", lambda o: memory.resolve(**o), can_undo):
+            self.forget_decisions()
+
+    async def do_abort(self) -> None:
+        state, memory = self._state, self.session.memory
+        if not state.can_abort:
+            raise UnavailableError("There is no git operation to abort")
+        if await confirm(self.app, f"Abort the {state.kind}?", "Abort", plain(state.description)):
+            outcome = await self.app.jobs.in_order(memory.abort)
+            self.forget_decisions()
+            await self.app.loader.reload()
+            self.app.tell("\n".join([f"The {state.kind} is aborted.", *outcome.notes]))
+
+
+def _byline(side: Side) -> Byline:
+    subject = f"“{side.subject}”" if side.subject else ""
+    return Byline(side.label, "  ".join(filter(None, (subject, *side.sources))))
+
+
+def _settled_card(numbered: tuple[int, Settled]) -> Card[object]:
+    n, settled = numbered
+    row = (Text("· ", "muted") + prose_line(settled.text or settled.reason, "muted"), Text())
+    body = [prose(settled.text.rstrip()), Text(), plain(settled.reason, "good")]
+    return Card(f"settled {n}", settled, row, line(settled.path, "bold"), lambda: body)
+
+
+def _outside_card(path: str) -> Card[object]:
+    advice = "This file is outside the memory, so it is left to git. Resolve it, then `git add` it."
+    row = (Text("! ", "caution") + line(path), Text())
+    return Card(f"outside {path}", path, row, line(path, "bold"), lambda: [prose(advice)])

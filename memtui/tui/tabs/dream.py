@@ -1,0 +1,208 @@
+"""Dream: run a pass, and accept, reject or edit each thing that it proposes."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.text import Text
+
+from memtui.dream.model import ModelSettings
+from memtui.dream.proposal import JOBS, Dream, Proposal
+from memtui.tui.flows.editor import edit_text
+from memtui.tui.flows.flow import confirm, write
+from memtui.tui.flows.models import set_up_model
+from memtui.tui.jobs import Job
+from memtui.tui.render import changes
+from memtui.tui.render.proposals import proposal_card
+from memtui.tui.render.text import count, day, hints, line, plain
+from memtui.tui.review import Card, Review
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.bar import as_many_as_fit
+from memtui.tui.widgets.dialogs import Choice, Field, Form
+from memtui.tui.widgets.rows import Label
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+
+class Waiting(NamedTuple):
+    dream: Dream | None
+    due: list[str]
+
+
+class DreamTab(Review[Waiting, Proposal | None]):
+    scopes = ("Dream",)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._waiting = Waiting(None, [])
+
+    def load(self, memory: "Memory") -> Waiting:
+        return Waiting(memory.waiting_dream(), memory.dream_due())
+
+    def show(self, waiting: Waiting) -> None:
+        self._waiting, dream = waiting, waiting.dream
+        cards: list[Card[Proposal | None] | Label] = []
+        for job, title in JOBS.items() if dream else ():
+            if alike := [p for p in self._proposals if p.job == job]:
+                cards += [Label(title), *map(proposal_card, alike)]
+        deciding = "accept reject edit accept_safe finish undo" if cards else ""
+        self.footer = f"{deciding} new_pass transcripts model"
+        if dream and cards:
+            notes, row = list(map(plain, dream.notes.lines)), (Text("  About this pass"), Text())
+            cards += [Label(""), Card("notes", None, row, Text("This pass", "bold"), lambda: notes)]
+        self.cards.label("Proposals")
+        self.deal(cards)
+
+    @property
+    def _proposals(self) -> Sequence[Proposal]:
+        return self._waiting.dream.proposals if self._waiting.dream else ()
+
+    def summary(self, width: int) -> Text:
+        dream = self._waiting.dream
+        if dream is None or not dream.proposals:
+            return Text(" A dream only proposes: nothing changes until you apply it.", "muted")
+        trouble = count(len(dream.notes.failures), "failed batch") if dream.notes.failures else ""
+        parts = [
+            Text(f" Proposed {day(dream.made.date())}", "bold"),
+            self.progress(width),
+            Text(f"{len(dream.accepted)} accepted", "good"),
+            Text(trouble, "bad"),
+            line(dream.notes.model or "rules only; m adds a model", "muted"),
+        ]
+        return as_many_as_fit(parts, width)
+
+    def describe_nothing(self) -> None:
+        dream, due = self._waiting
+        jobs = (
+            "A pass merges overlapping entries, drops transient details, adds lessons from "
+            "transcripts, and retires what has expired."
+        )
+        self.say_empty(
+            "No proposals are waiting",
+            *(plain(f"A dream is due: {reason}", "caution") for reason in due),
+            *map(plain, dream.notes.lines if dream else [jobs]),
+            "",
+            hints({"p": "run a pass", "i": "over some transcripts", "m": "set up a model"}),
+        )
+
+    async def do_new_pass(self, transcripts: Sequence[str] = ()) -> None:
+        memory, model = self.session.memory, self.session.memory.model()
+        if model and (choice := await self._consent(model, transcripts)) != "enter":
+            if choice is None:
+                return
+            model = None
+        try:
+            dream = await self.app.long(
+                "Dreaming", lambda job: memory.dream(transcripts, model, _progress(job))
+            )
+        finally:
+            # Even a cancelled pass keeps the batches that it finished.
+            self.forget_decisions()
+            self.app.mark_stale()
+            await self.app.loader.reload()
+        self.app.say(f"{count(len(dream.undecided), 'proposal')} to decide")
+        if dream.notes.failures:
+            self.app.tell("\n".join(dream.notes.failures), is_problem=True)
+
+    async def _consent(self, model: ModelSettings, transcripts: Sequence[str]) -> str | None:
+        memory = self.session.memory
+        _, sending = await self.app.long(
+            "Preparing", lambda job: memory.rehearse_dream(transcripts, model, _progress(job))
+        )
+        assert sending
+        options = {"enter": "Send it", "r": "Use the rules alone, and send nothing"}
+        return await self.app.ask(
+            Choice("Before the first call", options, [plain(sending.summary)])
+        )
+
+    async def do_transcripts(self) -> None:
+        field = Field("A file or folder", example="~/.claude/projects/…")
+        if (answers := await self.app.ask(Form("Dream over transcripts", [field]))) and answers[0]:
+            await self.do_new_pass(answers)
+
+    async def do_model(self) -> None:
+        await set_up_model(self.app)
+
+    def _proposal(self) -> Proposal:
+        if (proposal := self.card().about) is None:
+            raise UnavailableError("This needs no decision")
+        return proposal
+
+    async def _decide(
+        self, decide: Callable[["Memory", str], object], advance: bool = True
+    ) -> None:
+        memory, earlier = self.session.memory, self._proposal()
+        await self.record(
+            lambda: decide(memory, earlier.id), lambda: _put_back(memory, [earlier]), advance
+        )
+
+    async def do_accept(self) -> None:
+        proposal, option = self._proposal(), None
+        if proposal.is_choice:
+            sides = {str(n): line(o.change.entry.text) for n, o in enumerate(proposal.options, 1)}
+            if (key := await self.app.ask(Choice("Which is right?", sides))) is None:
+                return
+            option = int(key) - 1
+        await self._decide(lambda memory, name: memory.accept(name, option))
+
+    async def do_reject(self) -> None:
+        await self._decide(lambda memory, name: memory.reject(name))
+
+    async def do_clear(self) -> None:
+        await self._decide(lambda memory, name: memory.undecide(name), advance=False)
+
+    async def do_edit(self) -> None:
+        proposal = self._proposal()
+        if proposal.editable_text is None:
+            raise UnavailableError("There is no single text to edit. For a choice, first pick: a")
+
+        async def save(text: str) -> None:
+            await self._decide(
+                lambda memory, name: memory.accept_edited(name, text, proposal.chosen)
+            )
+
+        await edit_text(self.app, "Edit, and accept", proposal.editable_text, save)
+
+    async def do_accept_safe(self) -> None:
+        memory = self.session.memory
+        safe = [p for p in self._proposals if p.safe and not (p.decision or p.out_of_date)]
+        if not safe:
+            raise UnavailableError("No waiting proposal is provably safe: decide each one")
+        await self.record(memory.accept_safe, lambda: _put_back(memory, safe), advance=False)
+        if self.card().is_decided:
+            self.to_next_undecided()
+        self.app.say(f"Accepted {count(len(safe), 'safe proposal')}")
+
+    async def do_finish(self) -> None:
+        dream, memory = self._waiting.dream, self.session.memory
+        if dream is None or not dream.accepted:
+            raise UnavailableError(
+                "Nothing is accepted yet" if self._proposals else "p runs a pass"
+            )
+        trial = await self.app.jobs.in_order(lambda: memory.apply_dream(dry_run=True, yes=True))
+        title = f"Apply {count(len(dream.accepted), 'proposal')}?"
+        waiting = f"; {len(dream.undecided)} go on waiting" if dream.undecided else ""
+        body = [changes.tally(trial.changes), Text(), *changes.preview(trial.changes)]
+        is_sure = await confirm(self.app, title, f"Apply as one commit{waiting}", *body)
+        if is_sure and await write(self.app, "Dream applied", lambda o: memory.apply_dream(**o)):
+            self.forget_decisions()
+
+
+def _progress(job: Job) -> Callable[[str, int, int], None]:
+    def report(stage: str, done: int, total: int) -> None:
+        job.describe(stage)
+        job.report(done, total)
+
+    return report
+
+
+def _put_back(memory: "Memory", proposals: Sequence[Proposal]) -> None:
+    """Give each proposal the decision that it had."""
+    for proposal in proposals:
+        memory.undecide(proposal.id)
+        if proposal.edited:
+            memory.accept_edited(proposal.id, proposal.edited, proposal.chosen)
+        elif proposal.decision == "accepted":
+            memory.accept(proposal.id, proposal.chosen)
+        elif proposal.decision:
+            memory.reject(proposal.id)

@@ -1,0 +1,169 @@
+"""Health: the error rate and its trend, what the index costs, and the findings."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.console import RenderableType
+from rich.text import Text
+from textual.containers import Container
+from textual.widget import Widget
+
+from memtui import clock
+from memtui.audit.checks.finding import Finding
+from memtui.audit.cohort import Window
+from memtui.audit.rate import FirstWeek, Report
+from memtui.audit.report import as_csv, as_markdown, describe_window
+from memtui.errors import MemtuiError
+from memtui.notes.entry import Entry
+from memtui.notes.loading import Load
+from memtui.tui.entry_view import EntryView
+from memtui.tui.flows.flow import confirm, write
+from memtui.tui.flows.windows import choose_window
+from memtui.tui.render import changes, health
+from memtui.tui.render.text import Hanging, count, folder, hints, line, plain, prose
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.bar import as_many_as_fit
+from memtui.tui.widgets.dialogs import Field, Form
+from memtui.tui.widgets.pager import Pager
+from memtui.tui.widgets.rows import Row, Rows
+from memtui.tui.widgets.trend import Trend
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+_SEVERITY_SIGNS = {"error": ("‼", "bad"), "warning": ("!", "caution"), "info": ("·", "muted")}
+_ENTRIES_SHOWN = 30
+
+
+class Checkup(NamedTuple):
+    report: Report
+    week: FirstWeek
+    loads: list[Load]
+    findings: list[Finding]
+    dreams: list[Text]
+
+
+class HealthTab(EntryView[Checkup, Finding]):
+    scopes = ("Health", "On an entry")
+    footer = "fix dismiss open window export undo edit remove right"
+
+    def __init__(self) -> None:
+        self.rows = Rows(_finding_row, lambda finding: finding.id, self.describe)
+        super().__init__(self.rows)
+        self._rate, self._upkeep, self._trend = Pager(), Pager(), Trend()
+        self._window: Window | None = None
+        self._checkup: Checkup | None = None
+
+    def above_panes(self) -> Sequence[Widget]:
+        return [Container(self._rate, Container(self._trend, self._upkeep), classes="overview")]
+
+    def on_mount(self) -> None:
+        self.panes += [self._rate, self._upkeep]
+        self.say_empty("Checking…")
+
+    def load(self, memory: "Memory") -> Checkup:
+        report, week = memory.report(self._window), memory.first_week()
+        dreams = list(health.dreams(memory.dream_due(), memory.dream_tally()))
+        return Checkup(report, week, memory.loads(), memory.check(), dreams)
+
+    def show(self, checkup: Checkup) -> None:
+        self._checkup, report = checkup, checkup.report
+        self._rate.label(f"Error rate, {describe_window(report.window)}")
+        writers = health.breakdown("By who wrote it", report.by_writer)
+        parts = [*health.error_rate(report), *writers, *health.breakdown("By note", report.by_file)]
+        self._rate.show(parts, from_top=False)
+        weeks = {date.fromisoformat(monday): r.error_rate for monday, r in report.by_week.items()}
+        shares = {f"{d.day} {d:%b}": share for d, share in weeks.items() if share is not None}
+        self._trend.border_title = Text("Error rate by the week written")
+        self._trend.display = bool(shares)
+        self._trend.plot(shares)
+        self._upkeep.label("Upkeep")
+        self._upkeep.show([*health.loads(checkup.loads), *checkup.dreams], from_top=False)
+        self.rows.label("Findings", str(len(checkup.findings) or ""))
+        self.rows.fill(checkup.findings)
+
+    def summary(self, width: int) -> Text:
+        assert self._checkup
+        caveats = (line(caveat, "muted") for caveat in self.session.memory.history_caveats())
+        week = Text(" ") + health.first_week(self._checkup.week)
+        return as_many_as_fit([week, *caveats], width, " · ")
+
+    def subject_of(self, finding: Finding) -> Entry | None:
+        return next(iter(finding.entries), None)
+
+    def describe(self) -> None:
+        if finding := self.rows.current:
+            self.detail.label(Text.assemble((finding.code, "bold"), "  ", line(finding.place)))
+            self.detail.show(_finding_detail(finding))
+        else:
+            self.say_empty("✓ No findings", "The checks see nothing that needs attention.")
+
+    def _findings(self) -> list[Finding]:
+        if not self.rows.chosen:
+            raise UnavailableError("There are no findings")
+        return self.rows.chosen
+
+    async def do_open(self) -> None:
+        finding = self._findings()[0]
+        if finding.entries:
+            await super().do_open()
+        else:
+            await (await self.app.go_to("browse")).reveal(finding.path, "health")
+
+    async def do_fix(self) -> None:
+        finding, memory = self._findings()[0], self.session.memory
+        if finding.fix is None:
+            raise UnavailableError("This takes judgement: e corrects the entry, and d removes it")
+        trial = await self.app.jobs.in_order(lambda: memory.fix(finding, dry_run=True, yes=True))
+        body = [*changes.preview(trial.changes), *map(plain, trial.notes)]
+        if await confirm(self.app, f"Fix {finding.code}", line(finding.fix.title).plain, *body):
+            await write(self.app, "Fixed", lambda options: memory.fix(finding, **options))
+
+    async def do_dismiss(self) -> None:
+        findings, memory = self._findings(), self.session.memory
+
+        async def dismiss(is_dismissed: bool) -> None:
+            await self.app.jobs.in_order(lambda: memory.dismiss(findings, is_dismissed))
+            await self.app.loader.reload()
+            done = "Dismissed" if is_dismissed else "Reporting again"
+            self.app.say(f"{done}: {count(len(findings), 'finding')}")
+
+        await dismiss(True)
+        self.session.undo_steps.append(lambda: dismiss(False))
+
+    async def do_window(self) -> None:
+        if choice := await choose_window(self.app, "The error rate of", "All time"):
+            self._window = choice.window
+            await self.app.loader.reload()
+
+    async def do_export(self) -> None:
+        assert self._checkup
+        usual = folder(Path.home() / f"memtui-report-{clock.today()}.md")
+        if answers := await self.app.ask(Form("Save the report", [Field("As .md or .csv", usual)])):
+            path = Path(answers[0]).expanduser().resolve()
+            if path.is_relative_to(self.session.memory.root):
+                raise MemtuiError("Save it outside the memory, or the agent will read it")
+            render = as_csv if path.suffix.lower() == ".csv" else as_markdown
+            with path.open("x", encoding="utf-8") as file:
+                file.write(render(self._checkup.report))
+            self.app.say(f"Saved {folder(path)}")
+
+
+def _finding_row(finding: Finding) -> Row:
+    code = Text(f"{finding.code:<16}", _SEVERITY_SIGNS[finding.severity][1])
+    words = finding.entries[0].text if finding.entries else finding.path
+    text = Text.assemble(_SEVERITY_SIGNS[finding.severity], " ", code, " ", line(words))
+    return text, Text("fix" if finding.fix else "", "good")
+
+
+def _finding_detail(finding: Finding) -> Iterator[RenderableType]:
+    yield plain(finding.message, _SEVERITY_SIGNS[finding.severity][1])
+    if finding.fix:
+        yield Hanging(Text("f", "key"), plain(finding.fix.title))
+    for entry in finding.entries[:_ENTRIES_SHOWN]:
+        yield from (Text(), prose(entry.text), line(entry.place, "muted"))
+    if (more := len(finding.entries) - _ENTRIES_SHOWN) > 0:
+        yield from (Text(), Text(f"… and {more} more", "muted"))
+    yield from (Text(), hints({"x": "dismiss for good"}))

@@ -1,0 +1,136 @@
+"""The ways to ask: choose by a key, pick from a list, fill in some fields, or edit a text."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from rich.console import Group, RenderableType
+from rich.text import Text
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import VerticalScroll
+from textual.suggester import SuggestFromList
+from textual.widgets import Input, Static, TextArea
+
+from memtui.tui.actions import key_name
+from memtui.tui.render.text import hints, line
+from memtui.tui.widgets.modal import Dialog
+from memtui.tui.widgets.rows import Rows
+
+_STEPS = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
+
+
+class Choice(Dialog[str]):
+    """Answers with the key of an option. Enter takes the first."""
+
+    def __init__(
+        self, title: str, options: Mapping[str, Text | str], body: Sequence[RenderableType] = ()
+    ) -> None:
+        super().__init__(title, body)
+        self._options = options
+
+    def controls(self) -> ComposeResult:
+        options = {**self._options, "escape": "Cancel" if self._options else "Close"}
+        lines = (
+            Text.assemble((f"{key_name(key):>5}  ", "key"), label) for key, label in options.items()
+        )
+        yield Static(Group(*lines), markup=False)
+
+    def take_key(self, key: str) -> bool:
+        if key in self._options:
+            self.close(key)
+        elif key == "enter":
+            self.close(next(iter(self._options), None))
+        elif key in _STEPS:
+            for body in self.query(VerticalScroll):
+                body.scroll_relative(y=_STEPS[key], animate=False)
+        else:
+            super().take_key(key)
+        return True
+
+
+class Picker(Dialog[str]):
+    """One of any number of names."""
+
+    def __init__(
+        self, title: str, names: Iterable[str], body: Sequence[RenderableType] = ()
+    ) -> None:
+        super().__init__(title, body)
+        self._names = list(names)
+        self._rows = Rows[str](lambda name: (line(name), Text()), str, lambda: None)
+
+    def controls(self) -> ComposeResult:
+        yield self._rows
+        yield _keys({"enter": "choose", "escape": "cancel"})
+
+    def on_mount(self) -> None:
+        self._rows.styles.height = min(len(self._names), 12)
+        self._rows.activate(True)
+        self._rows.fill(self._names)
+
+    def take_key(self, key: str) -> bool:
+        if key == "enter":
+            self.close(self._rows.current)
+        elif key in _STEPS:
+            self._rows.step(_STEPS[key])
+        else:
+            super().take_key(key)
+        return True
+
+
+def _keys(labels: Mapping[str, str]) -> Static:
+    return Static(Group(hints(labels)), classes="keys", markup=False)
+
+
+class Field(NamedTuple):
+    label: str
+    value: str = ""
+    example: str = ""
+    suggestions: Sequence[str] = ()
+
+
+class Form(Dialog[list[str]]):
+    def __init__(
+        self, title: str, fields: Sequence[Field], body: Sequence[RenderableType] = ()
+    ) -> None:
+        super().__init__(title, body)
+        self._fields = fields
+
+    def controls(self) -> ComposeResult:
+        for field in self._fields:
+            yield Static(Text(field.label, "bold"), markup=False)
+            suggester = SuggestFromList(field.suggestions, case_sensitive=False)
+            yield Input(field.value, field.example, suggester=suggester, compact=True)
+        several = {"tab": "next field"} if len(self._fields) > 1 else {}
+        yield _keys({"enter": "done", **several, "escape": "cancel"})
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.close([field.value.strip() for field in self.query(Input)])
+
+
+class _EntryText(TextArea):
+    def on_key(self, event: events.Key) -> None:
+        # Enter is taken here, behind the typing that came before it, so that none is lost.
+        if event.key in ("enter", "ctrl+j"):
+            event.prevent_default()
+            event.stop()
+            if event.key == "ctrl+j":
+                self.insert("\n")
+            elif isinstance(self.screen, Editor):
+                self.screen.close(self.text)
+
+
+class Editor(Dialog[str]):
+    def __init__(self, title: str, text: str, body: Sequence[RenderableType] = ()) -> None:
+        super().__init__(title, body)
+        self._text = text
+
+    def controls(self) -> ComposeResult:
+        area = _EntryText(self._text, compact=True, highlight_cursor_line=False)
+        area.cursor_blink = False
+        yield area
+        yield _keys({"enter": "save", "ctrl+j": "new line", "ctrl+u": "clear", "escape": "cancel"})
+
+    def on_mount(self) -> None:
+        area = self.query_one(_EntryText)
+        area.move_cursor(area.document.end)

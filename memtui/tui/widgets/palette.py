@@ -1,0 +1,48 @@
+"""Find an action by typing some of its words."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widgets import Input
+
+from memtui.tui.actions import Action
+from memtui.tui.widgets.modal import Dialog
+from memtui.tui.widgets.rows import Row, Rows
+
+
+class Palette(Dialog[str]):
+    """Answers with an action's name."""
+
+    def __init__(self, actions: Sequence[Action]) -> None:
+        super().__init__("Commands")
+        self._actions = actions
+        self._rows = Rows(_row, lambda action: action.name, lambda: None)
+
+    def controls(self) -> ComposeResult:
+        yield Input(placeholder="Type to find an action", compact=True)
+        yield self._rows
+
+    def on_mount(self) -> None:
+        self._rows.styles.height = 12
+        self._rows.activate(True)
+        self._rows.fill(self._actions)
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        words = event.value.casefold().split()
+        found = [a for a in self._actions if all(w in f"{a.label} {a.help}".lower() for w in words)]
+        found.sort(key=lambda action: not action.label.lower().startswith(" ".join(words)))
+        self._rows.fill(found, from_top=True)
+
+    def on_input_submitted(self) -> None:
+        self.close(action.name if (action := self._rows.current) else None)
+
+    def take_key(self, key: str) -> bool:
+        if key in ("up", "down"):
+            self._rows.step(1 if key == "down" else -1)
+            return True
+        return super().take_key(key)
+
+
+def _row(action: Action) -> Row:
+    return Text.assemble((f"{action.label:<14}", "bold"), action.help), Text(action.key, "key")

@@ -1,0 +1,33 @@
+"""A bordered pane that draws only the lines in sight."""
+
+from rich.segment import Segment
+from rich.text import Text
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+
+class Pane(ScrollView, can_focus=False):
+    """Keys reach a pane through the action table, so it never takes Textual's own focus."""
+
+    is_active = False
+
+    def activate(self, is_active: bool) -> None:
+        if is_active != self.is_active:
+            self.is_active = is_active
+            self.set_class(is_active, "-active")
+            self.refresh()
+
+    def label(self, title: Text | str, subtitle: Text | str = "") -> None:
+        """A plain string here would be read as markup."""
+        self.border_title = Text.assemble(title)
+        self.border_subtitle = Text.assemble(subtitle) if subtitle else None
+
+    @property
+    def page(self) -> int:
+        return max(self.scrollable_content_region.height - 1, 1)
+
+    def step(self, lines: int) -> None:
+        self.scroll_to(y=self.scroll_y + lines, animate=False, immediate=True)
+
+    def finished(self, segments: list[Segment], width: int) -> Strip:
+        return Strip(segments).adjust_cell_length(width).apply_style(self.rich_style)

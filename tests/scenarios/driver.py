@@ -1,0 +1,88 @@
+"""Drive the app by keyboard, and read what a person would see."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from textual import events
+
+from memtui import Memory
+from memtui.tui.app import MemtuiApp
+from memtui.tui.widgets.modal import Dialog
+
+WIDE, NARROW = (140, 40), (80, 24)
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    async def settle(self):
+        """Wait until nothing is left to do but answer a dialog."""
+        async with asyncio.timeout(120):
+            while True:
+                await self.pilot.pause(0)
+                dialogs = sum(isinstance(screen, Dialog) for screen in self.app.screen_stack)
+                if len(self.app.tasks) <= dialogs and self.app.pace.is_calm:
+                    return await self.pilot.pause(0)
+                await asyncio.sleep(0.005)
+
+    def send(self, key):
+        """One key, with no waiting."""
+        character = " " if key == "space" else key if len(key) == 1 else None
+        self.app.post_message(events.Key("space" if key == " " else key, character))
+
+    async def press(self, keys):
+        for key in keys.split():
+            self.send(key)
+            await self.settle()
+
+    async def type(self, text):
+        for letter in text:
+            self.send(letter)
+        await self.settle()
+
+    async def poll(self):
+        """What the app does by itself every second."""
+        self.app.spawn(self.app.loader.poll())
+        await self.settle()
+
+    async def go_to_row(self, words):
+        """Press j until the cursor's row holds `words`."""
+        await self.press("g")
+        for _ in range(200):
+            if any("▸" in row and words in row.partition("▸")[2] for row in self.rows):
+                return
+            await self.press("j")
+        raise AssertionError(f"No row holds {words!r}:\n{self.screen}")
+
+    @property
+    def rows(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def screen(self):
+        return "\n".join(self.rows)
+
+    @property
+    def told(self):
+        """The messages that are shown as toasts."""
+        return "\n".join(note.message for note in self.app._notifications)
+
+    def sees(self, *phrases):
+        screen = self.screen
+        for phrase in phrases:
+            assert phrase in screen + self.told, f"{phrase!r} is not on:\n{screen}\n{self.told}"
+
+    def does_not_see(self, *phrases):
+        screen = self.screen
+        for phrase in phrases:
+            assert phrase not in screen + self.told, f"{phrase!r} is on:\n{screen}\n{self.told}"
+
+
+@asynccontextmanager
+async def opened(*paths, size=WIDE, **options):
+    app = MemtuiApp([Memory(path) for path in paths], **options)
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(pilot)
+        await driver.settle()
+        yield driver
