@@ -22,8 +22,7 @@ def header(root: Path, standing: Standing, current: str, width: int) -> Text:
         if tab.name == current:
             label = Text(f" {tab.key} {tab.label}{alert} ", "tab")
         else:
-            label = Text.assemble(" ", (tab.key, "muted"), f" {tab.label}", (alert, "bad"))
-            label.append(" " if width >= 100 else "")
+            label = Text.assemble(" ", (tab.key, "muted"), f" {tab.label}", (alert, "bad"), " ")
         tabs += _clickable(label, tab)
     unpushed = Text(f"↑{standing.unpushed}" if standing.unpushed else "", "caution")
     branch, name = line(standing.branch or "", "muted"), line(root.name, "bold")
@@ -31,6 +30,7 @@ def header(root: Path, standing: Standing, current: str, width: int) -> Text:
         [Text("memtui", "key"), Text(folder(root), "bold"), branch, unpushed],
         [Text("memtui", "key"), name, branch, unpushed],
         [name, branch, unpushed],
+        [name, unpushed],
         [unpushed, name],
     )
     lines = [Text(" ") + Text("  ").join(filter(None, parts)) for parts in versions]

@@ -64,8 +64,6 @@ class Fixing(Flow):
     async def do_fix(self) -> None:
         """What was just flagged; after that, one by one, all that the agent still reads."""
         flagged, self.session.last_flagged = self.session.last_flagged, ()
-        verdicts = [(subject, self.session.verdict(subject)) for subject in flagged]
-        flagged = [subject for subject, verdict in verdicts if verdict and verdict.value != "ok"]
         if removals := list(filter(is_removal, flagged)):
             await self._restore(removals)
             return

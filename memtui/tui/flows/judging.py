@@ -67,7 +67,7 @@ class Judging(Flow):
         self._save(rulings)
 
     def _save(self, rulings: Sequence[Ruling]) -> None:
-        memory = self.session.memory
+        memory, self.session.last_flagged = self.session.memory, ()
         for ruling in rulings:
             self.session.note_verdict(*ruling)
 

@@ -12,7 +12,7 @@ from memtui.tui.render.text import day, line
 from memtui.tui.widgets.rows import Row
 
 Moment = Day | Run | Commit
-_BAR_CELLS = 8
+_BAR_CELLS = 6
 
 
 def moments(days: Sequence[Day], opened: set[date]) -> Iterator[Moment]:

@@ -28,13 +28,11 @@ def error_rate(report: Report) -> Iterator[RenderableType]:
     yield Text.assemble(
         (f"{rate.error_rate:.1%}", "bold bad" if rate.error_rate else "bold good"),
         " wrong or stale",
-        (f"  95%: {low * 100:.1f}–{high:.1%}", "muted"),
+        (f" ({low * 100:.1f}–{high:.1%})", "muted"),
     )
-    yield Text(f"{rate.reviewed:,} of {rate.total:,} reviewed")
-    yield Text("  ").join(
-        Text(f"{sign} {getattr(rate, value)} {value}", style)
-        for value, (sign, style) in VERDICT_SIGNS.items()
-    )
+    yield Text(f"{rate.reviewed:,} of {rate.total:,} reviewed; 95% interval")
+    counts = (Text(f"{getattr(rate, v)} {v}", style) for v, (_, style) in VERDICT_SIGNS.items())
+    yield Text("  ").join(counts)
     style = "caution" if report.basis == "picked" else "muted"
     yield Text(f"{report.basis.capitalize()}: {BASIS_MEANING[report.basis]}", style)
 
