@@ -35,7 +35,9 @@ class PlainFolder:
     @property
     def advice(self) -> str:
         """Why to take snapshots while memtui is closed, with the lines to paste."""
-        hook = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": self.command}]}]}}
+        # To Claude Code, a Stop hook's exit status 2 is an order to keep working.
+        step = {"type": "command", "command": f"{self.command} || true"}
+        hook = {"hooks": {"Stop": [{"hooks": [step]}]}}
         for_cron = self.command.replace("%", r"\%")
         return (
             "This memory is not in git, so its history is only as fine as memtui's snapshots.\n"

@@ -88,12 +88,12 @@ def test_a_repository_needs_no_snapshot(repo):
     assert repo.head == head
 
 
-def test_the_first_open_offers_a_command_that_works(folder):
+def test_the_first_open_offers_a_hook_with_the_path_quoted(folder):
     advice = folder.memtui("ls").err
     assert "crontab" in advice and "crontab" not in folder.memtui("ls").err
     hook = json.loads(next(line for line in advice.splitlines() if '"hooks"' in line))
     command = shlex.split(hook["hooks"]["Stop"][0]["hooks"][0]["command"])
-    assert command[-3:] == ["-C", str(folder.path), "snapshot"]
+    assert command[-5:] == ["-C", str(folder.path), "snapshot", "||", "true"]
 
 
 def test_two_processes_may_open_it_first_at_once(folder):

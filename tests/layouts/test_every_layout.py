@@ -172,6 +172,8 @@ def test_openclaw_holds_only_memory_and_cautions_about_its_trusted_files(home):
     ran = repo.memtui("rm", find(memory, "Mara").id)
     assert (ran.status, repo.head) == (1, head) and "distrust USER.md" in ran.err
     assert repo.memtui("rm", find(memory, "Checkout").id).status == 0
+    memory.remove(promoted, yes=True)
+    assert "promotion" not in repo.read("MEMORY.md")
 
 
 def test_letta_refuses_read_only_files_and_says_that_a_commit_is_pushed(home):
