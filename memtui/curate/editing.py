@@ -1,6 +1,6 @@
 """Correct, remove and mark entries."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -19,6 +19,7 @@ _SECRET_NOTE = "Git history still holds the secret: change it wherever it is use
 def edit(store: Store, entry: Entry, text: str, **options: Unpack[WriteOptions]) -> Outcome:
     subject, edits = f"Correct {_named([entry])}", [Reword(entry, text)]
     outcome = write(store, "edit", subject, lambda now: apply_edits(now, edits), **options)
+    outcome = replace(outcome, notes=(*outcome.notes, *_left_as_it_was(store, entry)))
     return outcome if mask(text) != text else _with_secret_note(outcome, [entry])
 
 
@@ -44,6 +45,14 @@ def _named(entries: Sequence[Entry]) -> str:
     paths = {entry.path for entry in entries}
     what = "an entry" if len(entries) == 1 else f"{len(entries)} entries"
     return f"{what} in {paths.pop() if len(paths) == 1 else f'{len(paths)} files'}"
+
+
+def _left_as_it_was(store: Store, entry: Entry) -> Iterator[str]:
+    """What the agent still reads beside a corrected entry."""
+    if flags := entry.meta.get("flag"):
+        yield f"It was marked {flags[0]}. `memtui flag REF ok --mark` takes a mark out."
+    if (fact := store.work_tree().fact(entry.path)) and fact.description:
+        yield f"The description of {entry.path} still says: {mask(fact.description)}"
 
 
 def _with_secret_note(outcome: Outcome, gone: Sequence[Entry]) -> Outcome:

@@ -12,6 +12,11 @@ from typing import IO, Any, cast
 from memtui.errors import GitError
 
 _PATHS_PER_COMMAND = 200
+# Git sets these for its hooks. Inherited, they would point every command at the hook's repository.
+_HOOK_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"),
+    *("GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_QUARANTINE_PATH"),
+)
 # What git leaves in its directory while an operation waits. A rebase may hold one of the others.
 _OPERATIONS = {
     "rebase-apply/applying": "git am",
@@ -79,6 +84,10 @@ class Repository:
             raise GitError("git was not found", "Install git and put it on your PATH.") from None
         place = [f"--git-dir={self.git_dir}", f"--work-tree={self.root}"] if self.plain else []
         command = ["git", *place, "--no-optional-locks", "--literal-pathspecs", *args]
+        if unset := [
+            part for name in _HOOK_VARIABLES if name in os.environ for part in ("-u", name)
+        ]:
+            command = ["env", *unset, *command]  # GitPython can only add variables
         # In its own session git has no terminal to prompt on, and outlives a killed memtui
         # long enough to release its locks.
         return cast(Any, git.Git(self.root)).execute(

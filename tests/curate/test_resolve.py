@@ -238,7 +238,8 @@ def test_committed_markers_never_bring_a_removed_entry_back_unasked(repo):
     ],
 )
 def test_markers_without_a_history_ask_about_all_but_links_and_shared_entries(repo, side, kept):
-    block = "<<<<<<< HEAD\n- Port is 80\n- Same\n- [[a]]\n=======\n- [[b]]\n- Same\n- 端口是 443\n>>>>>>> x\n"
+    block = "<<<<<<< HEAD\n- Port is 80\n- Same\n- [[a]]\n"
+    block += "=======\n- [[b]]\n- Same\n- 端口是 443\n>>>>>>> x\n"
     repo.commit({"MEMORY.md": f"- Top\n{block}- End\n"})
     assert take(repo, side).status == 0
     assert sorted(texts(repo.open().entries())) == sorted(

@@ -296,6 +296,17 @@ def test_hostile_config(tmp_path, home):
     assert "\n\nCorrect an entry" in repo.git("cat-file", "commit", "HEAD")
 
 
+def test_run_from_another_repositorys_hook(notes, tmp_path, monkeypatch):
+    other = Repo.create(tmp_path / "other")
+    other.commit({"app.py": ""})
+    before = state(other)
+    with monkeypatch.context() as patch:
+        patch.setenv("GIT_DIR", str(other.path / ".git"))
+        patch.setenv("GIT_INDEX_FILE", str(other.path / ".git/index"))
+        commit = notes.open().remove("b.md:1").commit
+    assert (commit, state(other)) == (notes.head, before)
+
+
 def test_a_linked_worktree(notes, tmp_path):
     notes.git("worktree", "add", "-b", "other", str(tmp_path / "linked"))
     linked, before = Repo(tmp_path / "linked"), state(notes)
@@ -330,6 +341,7 @@ def test_an_emptied_fact_goes_with_its_index_line(home):
     fact = "---\nname: {0}\ndescription: About {0}\n---\n\nUse {0}.\n"
     folder.write({f"{name}.md": fact.format(name) for name in ("bun", "fish")})
     folder.write({"MEMORY.md": "- [Bun](bun.md) — x\n- [Fish](fish.md) — y\n"})
+    assert "still says: About bun" in folder.memtui("edit", "bun.md:6", "--text", "Use npm.").out
     assert memtui("-C", folder.path, "rm", "bun.md:6").status == 0
     assert sorted(os.listdir(folder.path)) == ["MEMORY.md", "fish.md"]
     assert folder.read("MEMORY.md") == "- [Fish](fish.md) — y\n"
