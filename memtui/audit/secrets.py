@@ -46,7 +46,8 @@ _LABELLED = re.compile(
 _PHRASE = re.compile(
     r"(?i:passphrase)[*_]*[:：=][*_]* *(?!(?:in|see|ask|is|the|stored|kept|not?|same|at|on|use)\b)"
     r"([a-z]+(?: [a-z]+){2,})"
-    r"|(?:密码|口令)\**[:：]\** *(?![^\s，。]*[见在问找无同请由已不未必少存需查联认空位用改密另略向])"
+    r"|(?:密码|口令)\**[:：]\** *"
+    r"(?![^\s，。]*[见在问找无同请由已不未必少存需查联认空位用改密另略向])"
     rf"([{CJK}][^\s，。；、（）]{{3,}})"
 )
 _NOT_A_VALUE = re.compile(

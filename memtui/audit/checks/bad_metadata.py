@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject, quote
+from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
-from memtui.audit.checks.prose import own_words
+from memtui.audit.checks.prose import own_words, remembered
+from memtui.audit.checks.subject import Subject
 from memtui.changes.edits import Reword
 from memtui.notes.dates import readings
+from memtui.notes.encoding import readable
 from memtui.notes.entry import Entry
-from memtui.notes.metadata import DATE_KEYS, split_metadata
+from memtui.notes.metadata import DATE_KEYS, parse_metadata, split_metadata
 
 _UNCLOSED = re.compile(r"(?<!\[)\[(?:source|added|expires|updated)\s*[:：][^\[\]]*$", re.I)
 # These keys also take words: `expires: never`, `until: the launch`.
@@ -17,14 +19,18 @@ _OPEN_ENDED = ("expires", "until", "date", "seen")
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    for entry in subject.entries:
-        for key, values in entry.meta.items():
-            for value in values:
-                if message := _fault(key, value):
-                    yield Sighting(f"{key} {value} {entry.block.normal}", message, (entry,))
+    for entry in subject.notes.entries:
+        for message in _faults(entry.block.suffix):
+            yield Sighting(f"{entry.block.normal}{entry.block.suffix}", message, (entry,))
         if "[" in entry.text and _UNCLOSED.search(own_words(entry.text)):
             message = "The metadata has no closing `]`, so it is read as part of the text"
             yield Sighting(entry.block.normal, message, (entry,), _closing(entry))
+
+
+@remembered
+def _faults(suffix: str) -> tuple[str, ...]:
+    meta = parse_metadata(readable(suffix))
+    return tuple(filter(None, (_fault(key, value) for key in meta for value in meta[key])))
 
 
 def _fault(key: str, value: str) -> str | None:

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from memtui.audit.checks.check import Sighting, Subject, quote
+from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.subject import Subject
 from memtui.changes.edits import Remove, Reword
 from memtui.notes.entry import Entry
 from memtui.notes.links import Link, find_links, is_link_only, is_pointer, spell_target
@@ -22,7 +23,7 @@ def find(subject: Subject) -> Iterator[Sighting]:
     mender = _Mender(subject)
     broken = [
         (entry, link, _lost_folder(subject, entry, link))
-        for entry in subject.entries
+        for entry in subject.notes.entries
         for link in find_links(entry.text)
         if not _leads_somewhere(subject, entry, link)
     ]

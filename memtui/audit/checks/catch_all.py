@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject
+from memtui.audit.checks.check import Sighting
+from memtui.audit.checks.subject import Subject
 from memtui.notes.tokens import estimate_tokens
 
 _NO_TOPIC = re.compile(
@@ -17,7 +18,7 @@ _MOST_TOKENS = 10_000
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    for note in subject.notes:
+    for note in subject.notes.documents:
         if subject.snapshot.role(note.path) != "note":
             continue
         # However long, a table or a list of bare names is about one kind of thing.

@@ -1,49 +1,18 @@
-"""What a check is, what it is given, and what it gives back."""
+"""What a check is, what it gives back, and the parts that sightings are made of."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from pathlib import Path
-from typing import TypeVar
 
 from memtui.audit.checks.finding import Fix, Severity
+from memtui.audit.checks.subject import Subject
 from memtui.audit.secrets import mask
-from memtui.audit.view import View
 from memtui.changes.edits import Remove
-from memtui.changes.markers import marker_blocks
 from memtui.notes.display import one_line
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Files, Snapshot
 
-_Answer = TypeVar("_Answer")
-_REMEMBERED_TEXTS = 100_000
 _QUOTE_LENGTH = 70
-
-
-class Subject:
-    """The memory being checked. `project` is the code that it describes, if that was given."""
-
-    def __init__(self, view: View, project: Path | None = None) -> None:
-        self.view = view
-        self.snapshot = view.snapshot
-        self.project = project
-
-    @cached_property
-    def notes(self) -> list[Document]:
-        """The index and the notes. A log records what was true then, so most checks skip it."""
-        documents = self.snapshot.documents().values()
-        return [document for document in documents if self.snapshot.role(document.path) != "log"]
-
-    @cached_property
-    def entries(self) -> list[Entry]:
-        """Less the sides of an unfinished merge: a fix there would decide the conflict unseen."""
-        entries = []
-        for document in self.notes:
-            conflicts = marker_blocks(document)
-            sides = {line for block in conflicts for line in range(block.line, block.end_line)}
-            entries += [entry for entry in document.entries if entry.line not in sides]
-        return entries
 
 
 @dataclass(frozen=True)
@@ -71,11 +40,6 @@ class Check:
     settled_by_ok: bool = False
     # It also reads the verdicts or the project, which change while the memory does not.
     looks_outside: bool = False
-
-
-def remembered(read: Callable[[str], _Answer]) -> Callable[[str], _Answer]:
-    """Keep the answer for each text, so that checking again reads only what is new."""
-    return lru_cache(maxsize=_REMEMBERED_TEXTS)(read)
 
 
 def passages(subject: Subject) -> Iterator[tuple[Document, int, str]]:

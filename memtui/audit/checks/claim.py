@@ -6,9 +6,8 @@ exactly: equal, or equal but for a number, a negation or the order.
 
 import re
 import unicodedata
-from functools import lru_cache
 
-from memtui.audit.checks.check import remembered
+from memtui.audit.checks.prose import remembered
 from memtui.notes.text import CJK
 
 Claim = tuple[str, ...]
@@ -62,7 +61,9 @@ def with_joints(text: str) -> Claim:
     """The claim with its joints, which show how its parts hang together."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
-    return tuple(word for token in _TOKEN.findall(text.removeprefix("A ")) for word in _meaning(token))
+    return tuple(
+        word for token in _TOKEN.findall(text.removeprefix("A ")) for word in _meaning(token)
+    )
 
 
 def _stem(word: str) -> str:
@@ -86,7 +87,7 @@ _KNOWN = _vocabulary()
 _OPPOSITE_OF = {_stem(no): _stem(yes) for yes, no in map(str.split, _OPPOSITES.split(","))}
 
 
-@lru_cache(maxsize=100_000)
+@remembered
 def _meaning(token: str) -> Claim:
     word = token.lower().replace("’", "'")
     if word in _KNOWN and token != "A":  # as in plan A

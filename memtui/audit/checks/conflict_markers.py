@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject
+from memtui.audit.checks.check import Sighting
+from memtui.audit.checks.subject import Subject
 from memtui.changes.markers import marker_blocks
 from memtui.notes.document import Document
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from memtui.audit.checks.check import Sighting, Subject, quote, remembered
+from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.claim import AND, LINK, NOT, NUMBER, Claim, claim, with_joints
+from memtui.audit.checks.prose import remembered
 from memtui.audit.checks.setting import opens_list, same_section, same_subject, setting
+from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.tense import is_incident
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
@@ -28,8 +30,8 @@ _DATE = re.compile(r"\d+[-/]\d+|\b(?:19|20)\d\d$")
 
 def find(subject: Subject) -> Iterator[Sighting]:
     alike: dict[Claim, dict[Claim, list[Entry]]] = {}
-    for entry in subject.entries:
-        alike.setdefault(_outline(entry.text), {}).setdefault(claim(entry.text), []).append(entry)
+    for words, entries in subject.notes.by_claim.items():
+        alike.setdefault(_outline(entries[0].text), {})[words] = entries
     for outline, variants in alike.items():
         if outline and len(variants) > 1:
             yield from _clashes(subject.snapshot, variants)

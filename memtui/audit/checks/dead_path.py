@@ -6,8 +6,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memtui.audit.checks.check import Sighting, Subject, remembered
+from memtui.audit.checks.check import Sighting
 from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.prose import remembered
+from memtui.audit.checks.subject import Subject
 from memtui.changes.edits import Reword
 from memtui.git.log import read_commits
 from memtui.git.repository import Repository
@@ -28,7 +30,7 @@ def find(subject: Subject) -> Iterator[Sighting]:
         return
     missing = [
         (entry, path)
-        for entry in subject.entries
+        for entry in subject.notes.entries
         for path in _paths(entry.text)
         if not os.path.lexists(project / path) and path not in subject.snapshot.files
     ]

@@ -5,9 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from memtui.audit.checks.check import listed, remembered
+from memtui.audit.checks.check import listed
 from memtui.audit.checks.claim import NUMBER, claim
+from memtui.audit.checks.prose import remembered
 from memtui.audit.secrets import mask
+from memtui.notes.block import Block
 from memtui.notes.entry import Entry
 from memtui.notes.links import CODE_SPAN
 from memtui.notes.metadata import Meta
@@ -53,7 +55,7 @@ class Detail(NamedTuple):
 
 
 def dropped(
-    before: Sequence[Entry], texts: Iterable[str], meta: Meta | None = None
+    before: Sequence[Entry | Block], texts: Iterable[str], meta: Meta | None = None
 ) -> list[Detail]:
     """The details of `before` that are in none of `texts`, nor in their metadata `meta`."""
     kept = _plain(" \n".join([*texts, *(v for values in (meta or {}).values() for v in values)]))
@@ -72,7 +74,7 @@ def describe(lost: Iterable[Detail]) -> str:
     )
 
 
-def details(entry: Entry) -> list[Detail]:
+def details(entry: Entry | Block) -> list[Detail]:
     sources = (Detail("source", mask(source)) for source in entry.meta.get("source", ()))
     return [*_details(entry.text), *sources]
 

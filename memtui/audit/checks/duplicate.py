@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from memtui.audit.checks.check import Sighting, Subject, listed, quote
-from memtui.audit.checks.claim import claim
+from memtui.audit.checks.check import Sighting, listed, quote
 from memtui.audit.checks.finding import Fix
 from memtui.audit.checks.setting import Setting, opens_list, same_section, same_subject, setting
+from memtui.audit.checks.subject import Subject
 from memtui.changes.edits import Edit, Remove, Reword
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
@@ -18,11 +18,8 @@ _MOST_GROUPS = 20
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    alike: dict[tuple[str, ...], list[Entry]] = {}
-    for entry in subject.entries:
-        alike.setdefault(claim(entry.text), []).append(entry)
-    for words, entries in alike.items():
-        if len(entries) > 1 and words:
+    for words, entries in subject.notes.by_claim.items():
+        if len(entries) > 1:
             for n, copies in enumerate(_groups(subject.snapshot, entries)):
                 yield _sighting(subject.snapshot, " ".join((*words, str(n))), copies)
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject, listed, quote
+from memtui.audit.checks.check import Sighting, listed, quote
 from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.subject import Subject
 from memtui.changes.growth import link_from_index
 from memtui.notes.loading import Load, Measure, loads
 from memtui.notes.snapshot import Files, Snapshot
@@ -13,7 +14,7 @@ _NEARLY_FULL = 0.8
 
 def find_missing(subject: Subject) -> Iterator[Sighting]:
     snapshot = subject.snapshot
-    if snapshot.layout.indexing == "required" and not snapshot.index and subject.notes:
+    if snapshot.layout.indexing == "required" and not snapshot.index and subject.notes.documents:
         name = snapshot.layout.index[0]
         fix = Fix(f"Make {name}, with a link to each note", lossless=True, rewrite=_make_index)
         message = f"There is no {name}, so the agent starts each session knowing none of the notes"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject
+from memtui.audit.checks.check import Sighting
 from memtui.audit.checks.drops import Detail, describe, details, dropped
 from memtui.audit.checks.rewrites import Rewrite, dream_rewrites, topic_words
+from memtui.audit.checks.subject import Subject
 from memtui.git.log import Commit
 from memtui.notes.entry import Entry
 

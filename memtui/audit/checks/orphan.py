@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from memtui.audit.checks.check import Sighting, Subject
+from memtui.audit.checks.check import Sighting
 from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.subject import Subject
 from memtui.changes.growth import link_from_index
 from memtui.notes.document import Document
 from memtui.notes.links import find_links
@@ -22,8 +23,8 @@ def find(subject: Subject) -> Iterator[Sighting]:
     snapshot = subject.snapshot
     if not snapshot.index or snapshot.layout.indexing == "none":
         return
-    reached = {path for note in subject.notes for path in _leads(snapshot, note)}
-    for note in subject.notes:
+    reached = {path for note in subject.notes.documents for path in _leads(snapshot, note)}
+    for note in subject.notes.documents:
         path = note.path
         is_read = snapshot.role(path) == "index" or snapshot.layout.is_always_loaded(path)
         if not (is_read or _FOR_PEOPLE.search(path) or reached & _spellings(path)):

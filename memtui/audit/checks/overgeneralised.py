@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject, quote
+from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
 from memtui.audit.checks.rewrites import dream_rewrites, topic_words
+from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.tense import RULE_WORDS, is_incident, rule_word
 from memtui.changes.edits import Reword
+from memtui.notes.block import Block
 from memtui.notes.entry import Entry
 
 # This many incidents are a pattern, and a rule drawn from them is what a dream is for.
@@ -17,19 +19,19 @@ _SAME_TOPIC = 0.75
 def find(subject: Subject) -> Iterator[Sighting]:
     rewrites = subject.view.history.derived(dream_rewrites)
     rules = [rewrite for rewrite in rewrites if rule_word(rewrite.entry.text)]
-    holders = _holders(subject, [rule.entry for rule in rules if not rule.before])
+    holders = _holders(subject, [rule.entry.block for rule in rules if not rule.before])
     for entry, commit, before, _ in rules:
-        grounds = before or _on_topic(entry, holders)
+        grounds = before or _on_topic(entry.block, holders)
         incidents = [old.text for old in grounds if is_incident(old.text)]
         if 0 < len(incidents) < _A_PATTERN and not any(rule_word(old.text) for old in grounds):
             was, what = incidents[0], "one incident" if len(incidents) == 1 else "two incidents"
             message = f"A dream ({commit.short}) turned {what} into a rule: {quote(was)}"
             fix = Fix(f"Go back to {quote(was)}", (Reword(entry, was),))
-            can_go_back = len(before) == 1 and before[0].block.kind == entry.block.kind
+            can_go_back = len(before) == 1 and before[0].kind == entry.block.kind
             yield Sighting(entry.block.normal, message, (entry,), fix if can_go_back else None)
 
 
-def _holders(subject: Subject, rules: list[Entry]) -> dict[str, list[Entry]]:
+def _holders(subject: Subject, rules: list[Block]) -> dict[str, list[Entry]]:
     """Who has each word of the rules that a dream added. Their incident is often in a log."""
     wanted = frozenset[str]().union(*map(topic_words, rules))
     holders: dict[str, list[Entry]] = {}
@@ -39,10 +41,10 @@ def _holders(subject: Subject, rules: list[Entry]) -> dict[str, list[Entry]]:
     return holders
 
 
-def _on_topic(rule: Entry, holders: dict[str, list[Entry]]) -> tuple[Entry, ...]:
+def _on_topic(rule: Block, holders: dict[str, list[Entry]]) -> list[Block]:
     topic = topic_words(rule) - RULE_WORDS
     needed = max(len(topic) * _SAME_TOPIC, 2)
     # An entry with enough of the words cannot lack all of these.
     rarest = sorted(topic, key=lambda word: (len(holders[word]), word))[: len(topic) // 4 + 1]
-    near = dict.fromkeys(other for word in rarest for other in holders[word] if other != rule)
-    return tuple(other for other in near if len(other.block.words & topic) >= needed)
+    near = dict.fromkeys(other for word in rarest for other in holders[word])
+    return [e.block for e in near if e.block is not rule and len(e.block.words & topic) >= needed]

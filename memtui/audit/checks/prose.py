@@ -1,13 +1,22 @@
-"""An entry's own words, apart from what it only quotes."""
+"""Reading an entry's text: only once, and apart from what it merely quotes."""
 
 import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
 
 from memtui.notes.links import CODE_SPAN
 
+_Answer = TypeVar("_Answer")
 _QUOTED = re.compile(
     r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|《[^》\n]{1,300}》'
     r"|(?<!\w)['‘][^'’\n]{1,300}['’](?!\w)|\[\[[^\[\]\n]+\]\]|\]\([^()\s]+\)|https?://[!-~]+"
 )
+
+
+def remembered(read: Callable[[str], _Answer]) -> Callable[[str], _Answer]:
+    """Keep the answer for each text, so that checking again reads only what is new."""
+    return lru_cache(maxsize=100_000)(read)
 
 
 def own_words(text: str) -> str:

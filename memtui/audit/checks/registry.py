@@ -24,8 +24,9 @@ from memtui.audit.checks import (
     secret,
     transient,
 )
-from memtui.audit.checks.check import Check, Sighting, Subject
+from memtui.audit.checks.check import Check, Sighting
 from memtui.audit.checks.finding import Finding, Fix
+from memtui.audit.checks.subject import Subject
 from memtui.audit.secrets import mask
 from memtui.notes.display import one_line
 from memtui.notes.snapshot import Files, Snapshot
@@ -89,10 +90,12 @@ def _joined(offered: Iterable[Fix | None]) -> Fix | None:
     fixes = [fix for fix in offered if fix]
     if not fixes:
         return None
+    # Two sightings may bring the very same edit.
+    edits = {repr(edit): edit for fix in fixes for edit in fix.edits}.values()
     return replace(
         fixes[0],
         title=one_line(mask(fixes[0].title)),
-        edits=tuple(edit for fix in fixes for edit in fix.edits),
+        edits=tuple(edits),
         lossless=all(fix.lossless for fix in fixes),
         rewrite=partial(_in_turn, fixes) if any(fix.rewrite for fix in fixes) else None,
     )

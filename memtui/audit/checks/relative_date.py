@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
-from memtui.audit.checks.check import Sighting, Subject, quote
+from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import make_absolute, relative_dates
 from memtui.changes.edits import Reword
 from memtui.history.history import History
@@ -16,7 +17,7 @@ _DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/年]\d{1,2}[-/月]\d")
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    for entry in subject.entries:
+    for entry in subject.notes.entries:
         if (phrases := relative_dates(entry.text)) and not _is_dated_record(entry):
             words = phrases[0].words
             day = _written_on(subject.view.history, entry, words)

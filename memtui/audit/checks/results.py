@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import get_args
 from weakref import WeakKeyDictionary
 
-from memtui.audit.checks.check import Check, Subject
+from memtui.audit.checks.check import Check
 from memtui.audit.checks.finding import Finding, Severity
 from memtui.audit.checks.registry import CHECKS, run_check
+from memtui.audit.checks.subject import Subject
 from memtui.audit.log import Record
 from memtui.audit.view import View
 from memtui.config import config_path

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 from memtui.git.log import Commit
 from memtui.history.history import History
 from memtui.history.store import Store
+from memtui.notes.block import Block
 from memtui.notes.entry import Entry
 from memtui.notes.text import STOP_WORDS, terms
 
@@ -15,15 +16,24 @@ _MOST_COMPARISONS = 200_000
 # The shares of a summary's words that a removed entry must hold, to count as one of its parts.
 _IN_ITS_SECTION, _ELSEWHERE, _ONLY_PART = 0.3, 0.5, 0.6
 
+
+class Written(NamedTuple):
+    """An entry of the past, with no more of its place than can be had quickly."""
+
+    block: Block
+    path: str
+    heading: str | None
+
+
 # Reading an old file for one entry is the slow part, and no later commit changes the answer.
-_past: WeakKeyDictionary[Store, dict[tuple[str, str, int], Entry]] = WeakKeyDictionary()
+_past: WeakKeyDictionary[Store, dict[tuple[str, str, int], Written]] = WeakKeyDictionary()
 
 
 class Rewrite(NamedTuple):
     entry: Entry
     commit: Commit
     # Empty if the dream only added it.
-    before: tuple[Entry, ...]
+    before: tuple[Block, ...]
     # All that the run wrote, where a detail may have gone instead.
     beside: tuple[Entry, ...]
 
@@ -34,9 +44,9 @@ def dream_rewrites(history: History) -> list[Rewrite]:
     run_of = {number[name]: run.id for name, run in history.run_of.items()}
     written: dict[str, dict[int, Entry]] = {}
     for n in history.live if run_of else ():
-        wording = versions[n].wording
-        if (run := run_of.get(versions[wording].commit)) and versions[n].judged:
-            written.setdefault(run, {})[wording] = history.entry(n)
+        last = last_written(history, n)
+        if (run := run_of.get(versions[last].commit)) and versions[n].judged:
+            written.setdefault(run, {})[last] = history.entry(n)
     removed: dict[str | None, list[int]] = {}
     for n in history.removals if written else ():
         if versions[n].judged:
@@ -48,8 +58,26 @@ def dream_rewrites(history: History) -> list[Rewrite]:
     ]
 
 
-def topic_words(entry: Entry) -> frozenset[str]:
-    return frozenset(word for word in entry.block.words - _COMMON if not word.isdigit())
+def last_written(history: History, version: int) -> int:
+    """The version that last did more than move or reformat an entry."""
+    versions = history.versions
+    while versions[version].kind in ("moved", "reformatted"):
+        version = versions[version].parents[0]
+    return version
+
+
+def as_written(history: History, version: int) -> Written:
+    record, known = history.versions[version], _past.setdefault(history.store, {})
+    place = (record.path, record.blob, record.position)
+    if place not in known:
+        blocks = history.store.document(record.path, record.blob).blocks[: record.position + 1]
+        heading = next((block.title for block in reversed(blocks) if block.kind == "heading"), None)
+        known[place] = Written(blocks[-1], record.path, heading)
+    return known[place]
+
+
+def topic_words(block: Block) -> frozenset[str]:
+    return frozenset(word for word in block.words - _COMMON if not word.isdigit())
 
 
 def _of_run(history: History, entries: dict[int, Entry], removals: list[int]) -> Iterator[Rewrite]:
@@ -58,48 +86,40 @@ def _of_run(history: History, entries: dict[int, Entry], removals: list[int]) ->
     fresh = {
         n: entry
         for n, entry in entries.items()
-        if entry.block.kind != "row" and topic_words(entry) not in map(topic_words, parents[n])
+        if entry.block.kind != "row"
+        and topic_words(entry.block) not in map(topic_words, parents[n])
     }
     is_feasible = 0 < len(fresh) * len(removals) <= _MOST_COMPARISONS
-    parts = _parts(fresh, [_as_written(history, n) for n in removals]) if is_feasible else {}
+    parts = _parts(fresh, [as_written(history, n) for n in removals]) if is_feasible else {}
     beside = tuple(entries.values())
     for n, entry in entries.items():
         before = (*parents[n], *parts.get(n, ()))
-        if not parents[n] and len(before) == 1 and _share(entry, before[0]) < _ONLY_PART:
+        if not parents[n] and len(before) == 1 and _share(entry.block, before[0]) < _ONLY_PART:
             before = ()
         yield Rewrite(entry, history.commit(n), before, beside)
 
 
-def _parents(history: History, wording: int) -> list[Entry]:
-    version = history.versions[wording]
+def _parents(history: History, written: int) -> list[Block]:
+    version = history.versions[written]
     is_rewrite = version.kind in ("reworded", "merged", "split")
-    return [_as_written(history, n) for n in version.parents] if is_rewrite else []
+    return [as_written(history, n).block for n in version.parents] if is_rewrite else []
 
 
-def _as_written(history: History, version: int) -> Entry:
-    record, known = history.versions[version], _past.setdefault(history.store, {})
-    place = (record.path, record.blob, record.position)
-    if place not in known:
-        known[place] = history.entry(version)
-    return known[place]
-
-
-def _parts(summaries: dict[int, Entry], removed: list[Entry]) -> dict[int, list[Entry]]:
+def _parts(summaries: dict[int, Entry], removed: list[Written]) -> dict[int, list[Block]]:
     """A summary keeps too few words to be matched with its parts, so lineage calls them removed.
 
     Each removed entry goes to the summary that is most made of its words.
     """
-    parts: dict[int, list[Entry]] = {}
-    topics = {n: words for n, entry in summaries.items() if (words := topic_words(entry))}
-    for old in removed if topics else ():
-        words = old.block.words
-        share, best = max((len(topic & words) / len(topic), n) for n, topic in topics.items())
-        is_near = (summaries[best].path, summaries[best].headings) == (old.path, old.headings)
-        if old.block.kind != "row" and share >= (_IN_ITS_SECTION if is_near else _ELSEWHERE):
-            parts.setdefault(best, []).append(old)
+    parts: dict[int, list[Block]] = {}
+    topics = {n: words for n, entry in summaries.items() if (words := topic_words(entry.block))}
+    for block, path, heading in removed if topics else ():
+        share, n = max((len(topic & block.words) / len(topic), n) for n, topic in topics.items())
+        is_near = summaries[n].path == path and heading in (summaries[n].headings[-1:] or [None])
+        if block.kind != "row" and share >= (_IN_ITS_SECTION if is_near else _ELSEWHERE):
+            parts.setdefault(n, []).append(block)
     return parts
 
 
-def _share(summary: Entry, part: Entry) -> float:
+def _share(summary: Block, part: Block) -> float:
     topic = topic_words(summary)
-    return len(topic & part.block.words) / len(topic)
+    return len(topic & part.words) / len(topic)

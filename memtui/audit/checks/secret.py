@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject, entries_at, passages, rewriting, spot
+from memtui.audit.checks.check import Sighting, entries_at, passages, rewriting, spot
+from memtui.audit.checks.subject import Subject
 from memtui.audit.secrets import find_secrets, mask
 
 

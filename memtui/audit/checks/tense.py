@@ -2,8 +2,7 @@
 
 import re
 
-from memtui.audit.checks.check import remembered
-from memtui.audit.checks.prose import own_words
+from memtui.audit.checks.prose import own_words, remembered
 from memtui.notes.text import terms
 
 _INCIDENT = re.compile(

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from memtui.audit.checks.check import Sighting, Subject, remembered, removal
-from memtui.audit.checks.prose import own_words
+from memtui.audit.checks.check import Sighting, removal
+from memtui.audit.checks.prose import own_words, remembered
+from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.tense import rule_word
 
 _HINT = re.compile(r"now|moment|this|current|still|temporar|pid|tmp|just|wait|[^\x00-\x7f]")
@@ -23,7 +24,7 @@ _CONDITION = re.compile(r"\b(?:if|when|unless|whether)\b|如果|每当")
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    for entry in subject.entries:
+    for entry in subject.notes.entries:
         words = _passing_words(entry.text)
         # An entry that has been given a lifetime will go when that runs out.
         if words and not entry.meta.keys() & {"expires", "until", "importance"}:

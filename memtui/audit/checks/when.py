@@ -1,13 +1,11 @@
 """Relative dates in English and Chinese, and the days that they stand for."""
 
 import re
-from collections.abc import Callable
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from memtui.audit.checks.check import remembered
 from memtui.audit.checks.claim import NUMBER, claim
-from memtui.audit.checks.prose import own_words
+from memtui.audit.checks.prose import own_words, remembered
 
 _DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1, "the day after tomorrow": 2}
 _DAYS |= {"the day before yesterday": -2, "今天": 0, "今日": 0, "明天": 1, "明日": 1, "昨天": -1}

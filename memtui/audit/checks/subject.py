@@ -1,0 +1,46 @@
+"""The memory as the checks see it."""
+
+from functools import cached_property
+from pathlib import Path
+
+from memtui.audit.checks.claim import Claim, claim
+from memtui.audit.view import View
+from memtui.changes.markers import marker_blocks
+from memtui.history.history import History
+from memtui.notes.document import Document
+from memtui.notes.entry import Entry
+
+
+class Notes:
+    """The index and the notes. A log records what was true then, so most checks skip it."""
+
+    def __init__(self, history: History) -> None:
+        snapshot = history.snapshot
+        self.documents = [
+            d for d in snapshot.documents().values() if snapshot.role(d.path) != "log"
+        ]
+        self.entries = [entry for document in self.documents for entry in _settled(document)]
+
+    @cached_property
+    def by_claim(self) -> dict[Claim, list[Entry]]:
+        found: dict[Claim, list[Entry]] = {}
+        for entry in self.entries:
+            if words := claim(entry.text):
+                found.setdefault(words, []).append(entry)
+        return found
+
+
+class Subject:
+    """`project` is the code that the memory describes, if that was given."""
+
+    def __init__(self, view: View, project: Path | None = None) -> None:
+        self.view = view
+        self.snapshot = view.snapshot
+        self.notes = view.history.derived(Notes)
+        self.project = project
+
+
+def _settled(document: Document) -> list[Entry]:
+    """Less the sides of an unfinished merge: a fix there would decide the conflict unseen."""
+    sides = {n for block in marker_blocks(document) for n in range(block.line, block.end_line)}
+    return [entry for entry in document.entries if entry.line not in sides]
