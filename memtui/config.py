@@ -66,7 +66,9 @@ def load_config(root: Path | None = None) -> Config:
     except tomllib.TOMLDecodeError as error:
         raise MemtuiError(f"{path} is not valid TOML: {error}") from None
     version = table.pop("version", FORMAT)
-    if not isinstance(version, int) or version > FORMAT:
+    if not isinstance(version, int):
+        raise MemtuiError(f"{path}: `version` must be a whole number, without quotes")
+    if version > FORMAT:
         raise NewerFormatError(str(path), version)
     memories = table.pop("memory", {})
     if not isinstance(memories, dict) or not all(isinstance(t, dict) for t in memories.values()):

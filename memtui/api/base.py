@@ -3,6 +3,7 @@
 import copy
 import posixpath
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
@@ -66,20 +67,19 @@ class Base:
         return latest if latest and view.same_as(latest) else view
 
     def entry(self, ref: Ref) -> Entry:
-        """The entry that `ref` names. An id may be shortened, and may name a removed entry."""
+        """The entry that `ref` names. An id may be shortened, and may name a past entry."""
         if isinstance(ref, Entry):
             return ref
         view = self._view()
         if place := re.fullmatch(r"(.+):(\d{1,9})", ref, re.S):
             return self._entry_at(view, place[1], int(place[2]))
-        if re.fullmatch(r"[0-9a-f]{4,}", ref):
-            found = [e for name, e in view.snapshot.by_id.items() if name.startswith(ref)] or [
-                event.entry for name, event in view.history.removed.items() if name.startswith(ref)
-            ]
-            if len(found) == 1:
-                return found[0]
-            if found:
-                raise NotFoundError(f"{len(found)} entries have an id that starts with {ref}")
+        if re.fullmatch(r"[0-9a-f]{4,10}", ref):
+            for entries in _present_then_past(view):
+                found = {name: entry for name, entry in entries.items() if name.startswith(ref)}
+                if len(found) > 1:
+                    raise NotFoundError(f"{len(found)} entries have an id that starts with {ref}")
+                if found:
+                    return found.popitem()[1]
         raise NotFoundError(f"No entry is called {ref!r}", _REF_HINT)
 
     def _entry_at(self, view: View, name: str, line: int) -> Entry:
@@ -96,3 +96,10 @@ class Base:
             if entry.line <= line <= entry.end_line:
                 return entry
         raise NotFoundError(f"Line {line} of {path} is not part of an entry", _REF_HINT)
+
+
+def _present_then_past(view: View) -> Iterator[dict[str, Entry]]:
+    """Entries by id. Each set costs more to work out than the one before."""
+    yield view.snapshot.by_id
+    yield {name: event.entry for name, event in view.history.removed.items()}
+    yield {entry.id: entry for entry in view.history.superseded()}

@@ -118,9 +118,8 @@ def queue_start(view: View) -> date:
                 return date.fromisoformat(record["since"])
             except (KeyError, TypeError, ValueError):
                 continue
-    history = view.history
-    steps = zip(history.lineage.commits, history.lineage.steps, strict=True)
-    times = (commit.time for commit, step in steps if commit.hash and step.files)
+    commits = (view.history.lineage.commits[n] for n in view.history.active)
+    times = (commit.time for commit in commits if commit.hash)
     newest = date.fromtimestamp(max(times, default=clock.now().timestamp()))
     return min(newest, clock.today()) - timedelta(days=FIRST_QUEUE_DAYS - 1)
 

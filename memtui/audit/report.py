@@ -96,4 +96,4 @@ def _breakdowns(report: Report) -> Iterator[tuple[str, dict[str, Rate]]]:
 def _cell(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless a quote comes first."""
     text = one_line(text)
-    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -201,8 +201,7 @@ class _Matcher:
                 self._link("reworded", [a], [b])
         self._pair_by_label()
         crowd = Counter((spot.path, spot.gap) for spot in (*old, *new))
-        in_place = ((a, b) for a, b in pairs if a.gap == b.gap and a.path == b.path)
-        for a, b in self._still_open(in_place):
+        for a, b in filter(self._is_in_place, self._still_open(pairs)):
             is_alike = _alike_in_place(a.block, b.block, rarity, crowd[a.path, a.gap] == 2)
             if is_alike and not self._share_a_template(a, b):
                 self._link("reworded", [a], [b])
@@ -210,6 +209,11 @@ class _Matcher:
     def _still_open(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
         """Lazily, so that linking one pair closes the later ones that share an entry with it."""
         return ((a, b) for a, b in pairs if a in self.old and b in self.new)
+
+    def _is_in_place(self, pair: Pair) -> bool:
+        old, new = pair
+        same_gap = (old.path, old.gap) == (new.path, new.gap)
+        return same_gap and _heading(old, self.before) == _heading(new, self.after)
 
     def _pair_wholes(self, scores: Mapping[Pair, float], rarity: Rarity) -> None:
         for whole, parts in _wholes({(b, a): s for (a, b), s in scores.items()}, rarity):

@@ -1,6 +1,7 @@
 """History in bulk, through plumbing that no user setting can reshape."""
 
 import os
+import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -11,6 +12,7 @@ from memtui import clock
 from memtui.git.repository import Repository, read_object
 
 ACTION_TRAILER = "Memtui-Action"
+_ACTION = re.compile(rf"^{ACTION_TRAILER}:[ \t]*(\S+)", re.M | re.I)
 
 
 class Commit(NamedTuple):
@@ -35,15 +37,20 @@ class Commit(NamedTuple):
 
 
 def read_commits(repository: Repository, *revisions: str) -> list[Commit]:
-    trailer = f"%(trailers:key={ACTION_TRAILER},valueonly,separator=%x20)"
-    layout = f"--format=%x00%H%x00%P%x00%an%x00%ae%x00%ct%x00%s%x00{trailer}%x00"
+    layout = "--format=%x00%H%x00%P%x00%an%x00%ae%x00%ct%x00%s%x00%b%x00"
     out = repository.run("rev-list", "--encoding=UTF-8", layout, *revisions, "--").out
     cells = out.decode(errors="replace").split("\0")
     rows = (cells[n : n + 7] for n in range(1, len(cells), 8))
     return [
-        Commit(name, tuple(parents.split()), author, email, int(time or 0), subject, action.strip())
-        for name, parents, author, email, time, subject, action in rows
+        Commit(name, tuple(parents.split()), author, email, int(time or 0), subject, _action(body))
+        for name, parents, author, email, time, subject, body in rows
     ]
+
+
+def _action(body: str) -> str:
+    """Read here, because settings change what git takes for a trailer."""
+    found = _ACTION.search(body.rstrip().rpartition("\n\n")[2])
+    return found[1] if found else ""
 
 
 def changed_files(

@@ -3,7 +3,7 @@
 from memtui.git.repository import Repository
 
 _SETTINGS = ("-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false")
-_SHAPE = ("-p", "-U3", "--no-color", "--no-ext-diff", "--no-textconv")
+_SHAPE = ("-p", "-U3", "--abbrev=10", "--no-color", "--no-ext-diff", "--no-textconv")
 _PREFIXES = ("--src-prefix=a/", "--dst-prefix=b/")
 
 

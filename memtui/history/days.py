@@ -33,12 +33,10 @@ def list_days(history: History) -> list[Day]:
     """Oldest first."""
     lineage = history.lineage
     days: dict[date, Day] = {}
-    start = 0
-    for commit, step, landed in zip(lineage.commits, lineage.steps, history.landed, strict=True):
-        versions, start = lineage.versions[start : step.version_count], step.version_count
-        if not step.files:
-            continue
-        when = date.fromtimestamp(landed)
+    for n in history.active:
+        start = lineage.steps[n - 1].version_count if n else 0
+        versions = lineage.versions[start : lineage.steps[n].version_count]
+        commit, when = lineage.commits[n], date.fromtimestamp(history.landed[n])
         day = days.get(when) or days.setdefault(when, Day(when))
         day.commits.append(commit)
         for version in versions:
@@ -91,8 +89,7 @@ def snapshot_at(history: History, when: When | None) -> Snapshot:
 def span(history: History, start: When | None, end: When | None) -> tuple[Snapshot, Snapshot]:
     """The memory at both ends. With no `start`, the span is the last day on which it changed."""
     if start is None:
-        steps = zip(history.lineage.steps, history.landed, strict=True)
-        newest = max((landed for step, landed in steps if step.files), default=None)
+        newest = max((history.landed[n] for n in history.active), default=None)
         last = clock.today() if newest is None else date.fromtimestamp(newest)
         start = min(last, clock.today()) - timedelta(days=1)
     return snapshot_at(history, start), snapshot_at(history, end)

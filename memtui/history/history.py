@@ -1,6 +1,6 @@
 """Questions about the past of entries: where one came from, who wrote it, what is gone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -91,6 +91,15 @@ class History:
         for n in self.lineage.mainline:
             times += [self.lineage.commits[n].time] * (n + 1 - len(times))
         return times
+
+    @cached_property
+    def active(self) -> list[int]:
+        """The commits that changed a file; the work tree is one only if an entry changed there."""
+        commits, steps = self.lineage.commits, self.lineage.steps
+        newest = self.versions[-1].commit if self.versions else None
+        return [
+            n for n, step in enumerate(steps) if step.files and (commits[n].hash or n == newest)
+        ]
 
     @cached_property
     def _tree(self) -> dict[str, tuple[str, bytes]]:
@@ -184,3 +193,9 @@ class History:
             if (name := event.entry.id) not in self.snapshot.by_id:
                 events.setdefault(name, event)
         return events
+
+    def superseded(self) -> Iterator[Entry]:
+        """Entries as they stood before a rewording or a move, oldest first. Slow: it reads them."""
+        for version in self.versions:
+            if version.judged and version.kind not in ("removed", "restored"):
+                yield from map(self.entry, version.parents)

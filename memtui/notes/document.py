@@ -114,5 +114,18 @@ class Document:
             fields = yaml.load(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         except (yaml.YAMLError, RecursionError):
             # Agents write `description: a: b`, which is not YAML but is clear enough.
-            fields = dict(re.findall(r"^([\w-]+):[ \t]*(.*)$", source, re.M))
+            fields = _loose_fields(source)
         return fields if isinstance(fields, dict) else {}
+
+
+def _loose_fields(source: str) -> dict[str, Any]:
+    """`key: value` lines, and the indented ones under a key that has no value."""
+    fields: dict[str, Any] = {}
+    inner: dict[str, str] = {}
+    for indent, key, value in re.findall(r"^([ \t]*)([\w-]+):[ \t]*(.*)$", source, re.M):
+        if indent:
+            inner[key] = value
+        else:
+            inner = {}
+            fields[key] = value or inner
+    return fields

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from memtui.errors import MemtuiError
 from memtui.notes.block import BULLET, LINE, Block, Kind
+from memtui.notes.bullets import plain_bullets
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -137,7 +138,7 @@ def _plain_line(line: str) -> Kind | None:
 def _spans(lines: list[str]) -> dict[int, tuple[int, Kind, int | None]]:
     """First line → (end line, kind, the first line of the item that holds it)."""
     forced = _forced(lines)
-    masked = [_masked(line) for line in lines]
+    masked = plain_bullets(lines)
     for start, (end, _) in forced.items():
         # To Markdown, an empty heading is a block that keeps its place in a list.
         masked[start:end] = [re.sub(r"[^ \t>].*|>{7}.*", "", lines[start]) + "#"] * (end - start)
@@ -193,13 +194,6 @@ def _forced(lines: list[str]) -> dict[int, tuple[int, Kind]]:
 def _is_title(text: str, underline: str) -> bool:
     """Whether `text` is an underlined heading, not a sentence above a rule or a conflict marker."""
     return bool(_TITLE.fullmatch(text)) and (underline != "=" * 7 or len(text) == 7)
-
-
-def _masked(line: str) -> str:
-    """`line` with unusual bullets spelled as Markdown knows them."""
-    line = re.sub(r"^([ \t]*)•[ \t]*", r"\1- ", line)
-    line = re.sub(r"^([ \t]*)↳[ \t]*", r"\1  - ", line)
-    return re.sub(r"^([ \t>]*)\d{1,9}([.)][ \t])", r"\g<1>1\2", line)
 
 
 def _assemble(

@@ -1,0 +1,76 @@
+import shutil
+
+import pytest
+
+from memtui.config import cache_folder
+from tests.generated.history import generate
+from tests.repos import Repo
+
+
+def answers(repo, progress=None):
+    memory = repo.open().pinned()
+    memory.load_history(progress)
+    entries = [*memory.entries(), *memory.removed()]
+    return [[(e.kind, e.commit.hash, e.entry.place) for e in memory.blame(n)] for n in entries]
+
+
+def cold_answers(repo):
+    shutil.rmtree(cache_folder())
+    return answers(repo)
+
+
+@pytest.fixture
+def grown(tmp_path):
+    generate(tmp_path / "grown", entries=100, commits=90)
+    return Repo(tmp_path / "grown")
+
+
+def test_a_later_open_reads_only_new_commits_and_agrees_with_a_cold_one(grown):
+    for back in (70, 40, 7):
+        grown.git("checkout", "-q", f"main~{back}")
+        answers(grown)
+    grown.git("checkout", "-q", "main")
+    totals = []
+    assert answers(grown, lambda done, total: totals.append(total)) == cold_answers(grown)
+    assert totals == [7]
+
+
+def test_a_merge_of_old_work_agrees_with_a_cold_build(grown):
+    answers(grown)
+    grown.git("checkout", "-qb", "side", "main~30")
+    grown.commit({"side.md": "- From the side\n"})
+    grown.git("merge", "-q", "main")
+    assert answers(grown) == cold_answers(grown)
+
+
+def test_a_rewritten_and_pruned_history_is_read_afresh(grown):
+    answers(grown)
+    grown.git("reset", "-q", "--soft", "main~20")
+    grown.commit({}, "squashed")
+    grown.git("reflog", "expire", "--expire=now", "--all")
+    grown.git("gc", "-q", "--prune=now")
+    assert answers(grown) == cold_answers(grown)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[:-9], lambda data: data[:99] + b"\xff" + data[100:]],
+)
+def test_a_corrupt_cache_changes_no_answer(grown, damage):
+    before = answers(grown)
+    (cache,) = cache_folder().glob("*.lineage")
+    cache.write_bytes(damage(cache.read_bytes()))
+    assert answers(grown) == before
+
+
+def test_a_cache_that_cannot_be_written_changes_no_answer(grown):
+    before = answers(grown)
+    shutil.rmtree(cache_folder())
+    cache_folder().write_text("in the way")
+    assert answers(grown) == before
+
+
+def test_the_cache_holds_no_text(repo):
+    repo.commit({"a.md": "- A private matter\n"})
+    answers(repo)
+    assert all(b"private" not in path.read_bytes() for path in cache_folder().iterdir())
