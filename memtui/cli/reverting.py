@@ -1,17 +1,18 @@
 """Commands that take changes back."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from memtui.audit.secrets import mask
 from memtui.cli import output
+from memtui.cli.conflicts import conflict_json, conflict_lines
 from memtui.cli.options import CommitPending, DryRun, Json, Yes, open_memory, write_options
 from memtui.memory import Memory
 
 if TYPE_CHECKING:
-    from memtui.changes.merge import Conflict, Decision
+    from memtui.changes.merge import Decision
     from memtui.curate.reversal import Reverted
 
 commands = typer.Typer()
@@ -47,17 +48,14 @@ def revert(
     """Take back a dream, a commit or a range, and keep the later work."""
     if more and not only:
         raise typer.BadParameter(f"give one run, commit or range, not also {more[0]}")
-    memory, decisions = open_memory(context), _decisions(takes)
+    memory = open_memory(context)
     plan = memory.plan_revert(run)
     chosen = [*only, *(more or ())] if only else None
+    decisions = _decisions(takes, lambda: plan.preview(chosen))
     options = write_options(yes, dry_run, commit_pending)
-    files = [{"id": f.id, "path": f.path, "what": f.what} for f in plan.file_changes]
-    _carry_out(
-        memory,
-        lambda: plan.commit(chosen, decisions, keep_later, **options),
-        as_json,
-        file_changes=files,
-    )
+    files = [{"id": file.id, "path": file.path, "what": file.what} for file in plan.file_changes]
+    act = partial(plan.commit, chosen, decisions, keep_later, **options)
+    _carry_out(memory, act, as_json, file_changes=files)
 
 
 @commands.command()
@@ -87,19 +85,23 @@ def undo(
     as_json: Json = False,
 ) -> None:
     """Take back a change that memtui made. Run it again to go further back."""
-    memory, decisions = open_memory(context), _decisions(takes)
+    memory = open_memory(context)
+    decisions = _decisions(takes, lambda: memory.undo(commit, keep_later=True, dry_run=True))
     options = write_options(yes, dry_run, commit_pending)
-    _carry_out(memory, lambda: memory.undo(commit, decisions, keep_later, **options), as_json)
+    _carry_out(memory, partial(memory.undo, commit, decisions, keep_later, **options), as_json)
 
 
-def _decisions(takes: list[str] | None) -> dict[str, "Decision"]:
+def _decisions(takes: list[str] | None, preview: Callable[[], "Reverted"]) -> dict[str, "Decision"]:
     from memtui.changes.merge import Decision
 
     decisions = {}
+    known = [conflict.id for conflict in preview().conflicts] if takes else []
     for given in takes or ():
         name, _, take = given.partition("=")
         if take not in ("a", "b", "both", "neither"):
             raise typer.BadParameter(f"{given} is not ID=a|b|both|neither", param_hint="--take")
+        if name not in known:
+            raise typer.BadParameter(f"no conflict has the id {name}", param_hint="--take")
         decisions[name] = Decision.from_json({"take": take, "text": ""})
     return decisions
 
@@ -119,30 +121,11 @@ def _carry_out(memory: Memory, act: Callable[[], "Reverted"], as_json: bool, **m
 def _show(memory: Memory, result: "Reverted", as_json: bool, more: output.Data) -> None:
     if as_json:
         pinned = memory.pinned()
-        conflicts = [_conflict_json(pinned, conflict) for conflict in result.conflicts]
+        conflicts = [conflict_json(pinned, conflict) for conflict in result.conflicts]
         output.print_outcome(pinned, result, True, conflicts=conflicts, paths=result.paths, **more)
         return
     for conflict in result.conflicts:
-        output.say(*_conflict_lines(conflict))
+        output.say(*conflict_lines(conflict, "as that change left it", "now", "before it"))
     shown = {entry.path for change in result.changes for entry in (*change.before, *change.after)}
     output.say(*(f"file  {path}" for path in result.paths if path not in shown))
     output.print_outcome(memory, result, False)
-
-
-def _conflict_json(memory: Memory, conflict: "Conflict") -> output.Data:
-    sides = {"base": conflict.base, "a": conflict.a, "b": conflict.b}
-    return {
-        "id": conflict.id,
-        "path": conflict.path,
-        **{name: [output.entry_json(memory, e) for e in side] for name, side in sides.items()},
-        "reason": conflict.reason,
-        "choices": conflict.choices,
-    }
-
-
-def _conflict_lines(conflict: "Conflict") -> list[str]:
-    lines = [f"{conflict.id}  conflict  {conflict.path}  {conflict.reason}"]
-    for name, text in (("a (later)", conflict.a_text), ("b (earlier)", conflict.b_text)):
-        first, *rest = mask(text).splitlines() or ["(nothing)"]
-        lines += [f"  {name:<13}{first}", *(f"{'':15}{line}" for line in rest)]
-    return lines

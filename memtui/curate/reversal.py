@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 from memtui.changes.diff import Change, diff
@@ -76,7 +76,7 @@ class Reversal:
 
         outcome = write(self._store, action, subject, plan, undoes=undoes, **options)
         notes = (*outcome.notes, *previews[-1].notes)
-        return Reverted(**vars(previews[-1]) | {"commit": outcome.commit, "notes": notes})
+        return replace(previews[-1], commit=outcome.commit, notes=notes)
 
     def _merge(self, now: Snapshot, request: Request) -> tuple[Files, Reverted]:
         if not self._latest or self._latest[0].files != now.files:
@@ -91,11 +91,15 @@ class Reversal:
         return merged.files, Reverted(None, changes, notes, *about)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number} {noun if number == 1 else plural or noun + 's'}"
 
 
 def _tell(settled: Iterable[Settled], kept_later: int) -> tuple[str, ...]:
     reasons = Counter((note.reason, "" if note.text else note.path) for note in settled)
-    notes = [f"{reason}: {path or number}." for (reason, path), number in reasons.items()]
-    return (*notes, f"Edited again since, and kept: {kept_later}.") if kept_later else (*notes,)
+    reasons["Edited again since, and kept", ""] = kept_later
+    return tuple(
+        f"{reason}: {path or count(number, 'entry', 'entries')}."
+        for (reason, path), number in reasons.items()
+        if number
+    )

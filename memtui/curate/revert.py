@@ -134,8 +134,8 @@ class RevertPlan:
     @cached_property
     def _by_id(self) -> dict[str, Change | FileChange]:
         by_entry = {entry.id: change for change in self.changes for entry in _entries(change)}
-        by_path = {file.path: file for file in self.file_changes}
-        return {**by_entry, **by_path, **{c.id: c for c in (*self.changes, *self.file_changes)}}
+        files = {name: file for file in self.file_changes for name in (file.path, file.id)}
+        return {**by_entry, **files, **{change.id: change for change in self.changes}}
 
     def _find(self, name: str) -> Change | FileChange:
         """A change by its id, an entry's id, or the id that a preview gave to taking it back."""

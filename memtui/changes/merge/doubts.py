@@ -101,7 +101,7 @@ def _doubt_needed_parents(draft: Draft) -> None:
         if node and node.shape == "plain" and slot not in draft.kept and slot not in draft.heirs:
             later = (child for child in node.children if draft.slots.is_newcomer(child))
             if any(draft.slots.of[child] in draft.kept for child in later):
-                draft.doubt([slot], "Entries were nested under it since")
+                draft.doubts.append(Doubt([slot], "Entries were nested under it since"))
 
 
 def _doubt_tables(draft: Draft) -> None:

@@ -52,6 +52,8 @@ class Draft:
         return names if self.slots.of[node].a is node else (names[1], names[0])
 
     def doubt(self, slots: list[Slot], reason: str, is_about_text: bool = False) -> None:
+        if self.policy.goes_back:
+            reason = "It was edited again since"
         self.doubts.append(Doubt(slots, reason[:1].upper() + reason[1:], is_about_text))
 
     def settle(self, slot: Slot, reason: str) -> None:
@@ -91,10 +93,10 @@ class Draft:
             if edited or moved:
                 self.settle(slot, "Removed since, and stays removed")
         elif edited:
-            self.doubt([slot], f"{keeper} edited it, and {remover} removes it")
+            self.doubt([slot], f"{keeper} edited it, and {remover} removed it")
         elif moved and not self.policy.goes_back:
             if self._may_be_another(base, survivor):
-                self.doubt([slot], f"{remover} removes it, and {keeper} has it in a new section")
+                self.doubt([slot], f"{remover} removed it, and {keeper} has it in a new section")
             else:
                 self.settle(slot, f"Removed by {remover}; {keeper} only moved it")
 
@@ -108,8 +110,7 @@ class Draft:
         if merged is None and a.shape == "file":
             self.doubt([slot], "The two sides gave the file different names")
         elif merged is None:
-            reason = "It was edited again since" if self.policy.goes_back else ""
-            self.doubt([slot], reason or "Both sides changed it, differently", is_about_text=True)
+            self.doubt([slot], "Both sides changed it, differently", is_about_text=True)
         elif base.content not in (a.content, b.content):
             if a.content != b.content:
                 self.settle(slot, "Two changes to it were combined")
@@ -120,7 +121,7 @@ class Draft:
         place = self._place(slot, base, a, b)
         self.kept[slot] = Kept(source, block, place, self.slots.parent(place))
         if source is not place and source.content != base.content and source.path != place.path:
-            self.settle(slot, f"The edit followed the entry to {place.path}")
+            self.settle(slot, "Edited where it has moved to")
 
     def _place(self, slot: Slot, base: Node, a: Node, b: Node) -> Node:
         was, ours, theirs = (self.slots.parent(node) for node in (base, a, b))

@@ -146,7 +146,8 @@ class Merger:
 
     @cached_property
     def _to_a(self) -> Pairing:
-        return Pairing(*self._forests[:2], self._a_matchings, self._may_pair)
+        base, a, _ = self._forests
+        return Pairing(base, a, self._a_matchings, self._may_pair)
 
     def _is_renamed_by_both(self, old: Node, new: Node) -> bool:
         matchings = (*self._a_matchings, self._b_matching)

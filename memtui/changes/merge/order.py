@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
+from memtui.changes.merge.content import pick
 from memtui.changes.merge.slots import Slot, Slots
 from memtui.changes.merge.tree import Node
 
@@ -32,6 +33,10 @@ def arrange(slots: Slots, parent: Slot, children: Sequence[Slot], goes_back: boo
         merged += [anchor] if anchor else []
         merged += _interleave(run, theirs[anchor], (a, b), goes_back)
     merged += [slot for slot in children if slot not in in_a and slot not in in_b]
+    if base not in (a, b) and all(map(_date, merged)):
+        only_returns = goes_back and from_b.isdisjoint(in_a)
+        direction = _direction(a) if only_returns else pick(*map(_direction, (base, a, b)))
+        merged = _by_date(merged, direction)
     return sorted(merged, key=_rank)
 
 
@@ -82,6 +87,17 @@ def _date(slot: Slot) -> tuple[int, ...]:
     block = slot.node.block
     found = _DATE.search(block.text if block.kind == "row" else block.text[:40])
     return tuple(int(part or 0) for part in found.groups() if part is not None) if found else ()
+
+
+def _direction(side: list[Slot]) -> int:
+    """1 if dates only rise down the list, -1 if they only fall, and otherwise 0."""
+    steps = {(above < below) - (above > below) for above, below in pairwise(map(_date, side))}
+    return sum(steps)
+
+
+def _by_date(merged: list[Slot], direction: int) -> list[Slot]:
+    """A list in date order stays so, even if it ran the other way when some rows were written."""
+    return sorted(merged, key=_date, reverse=direction < 0) if direction else merged
 
 
 def _trend(sides: Sequence[list[Slot]]) -> int:

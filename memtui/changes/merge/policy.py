@@ -18,4 +18,4 @@ class Policy:
 
 
 MERGE = Policy()
-REVERT = Policy(goes_back=True, skips_logs=True, a_name="a later change", b_name="going back")
+REVERT = Policy(goes_back=True, skips_logs=True)

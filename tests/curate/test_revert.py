@@ -1,0 +1,186 @@
+import pytest
+
+from memtui.changes.merge import Decision
+from memtui.curate.reversal import LaterEditsError
+from tests.repos import texts
+
+BEFORE = """\
+# Memory
+
+## Tools
+- Uses fish
+- Had to rerun the payments suite
+- 部署用蓝绿发布
+
+## People
+- Ines owns billing
+"""
+DREAMT = """\
+# Memory
+
+## Tools
+- Uses fish
+- Always rerun the payments suite
+- Tests are flaky
+
+## People
+- Ines owns billing
+"""
+
+
+@pytest.fixture
+def dream(repo):
+    repo.commit({"MEMORY.md": BEFORE, "style.md": "# Style\n\n- Short replies\n"})
+    files = {"MEMORY.md": DREAMT, "style.md": None, "logs/a.md": "- Dreamt\n"}
+    return repo.commit(files, "dream: tidy", "2026-10-06")[:10]
+
+
+def change_with(changes, words):
+    (change,) = [c for c in changes if any(words in e["text"] for e in c["before"] + c["after"])]
+    return change
+
+
+def test_a_dream_is_taken_back_and_later_work_stays(repo, dream):
+    later = repo.commit({"MEMORY.md": DREAMT + "- CI is Buildkite\n"}, when="2026-10-07")
+    ran = repo.memtui("revert", dream, "--json")
+    assert (ran.status, ran.json["conflicts"], ran.json["commit"]) == (0, [], repo.head)
+    assert repo.read("MEMORY.md") == BEFORE + "- CI is Buildkite\n"
+    assert repo.read("style.md") == "# Style\n\n- Short replies\n"
+    assert repo.read("logs/a.md") == "- Dreamt\n"
+    assert repo.git("rev-parse", "HEAD~") == later
+    assert "Memtui-Action: revert" in repo.git("log", "-1")
+
+
+def test_a_second_revert_says_why_it_changes_nothing(repo, dream):
+    repo.memtui("revert", dream)
+    ran = repo.memtui("revert", dream, "--json")
+    assert (ran.status, ran.json["commit"], ran.json["changes"]) == (0, None, [])
+    assert "already undone" in ran.json["notes"][0]
+    assert "Already back: 3 entries." in ran.json["notes"]
+
+
+@pytest.mark.parametrize(
+    ("files", "why"),
+    [({}, "changed nothing in the memory"), ({"logs/b.md": "- Ran\n"}, "changed only logs")],
+)
+def test_a_commit_with_nothing_to_revert_says_why(repo, dream, files, why):
+    assert why in repo.memtui("revert", repo.commit(files)).out
+
+
+def test_an_entry_edited_again_needs_a_decision(repo, dream):
+    head = repo.commit({"MEMORY.md": DREAMT.replace("suite", "suite twice")})
+    ran = repo.memtui("revert", dream, "--json")
+    (conflict,) = ran.json["conflicts"]
+    assert (ran.status, ran.json["commit"], repo.head) == (1, None, head)
+    assert [conflict[side][0]["text"] for side in ("base", "a", "b")] == [
+        "Always rerun the payments suite",
+        "Always rerun the payments suite twice",
+        "Had to rerun the payments suite",
+    ]
+    assert repo.memtui("revert", dream, "--keep-later", "--take", "f00=b").status == 2
+    assert repo.memtui("revert", dream, "--take", f"{conflict['id']}=b").status == 0
+    assert repo.read("MEMORY.md") == BEFORE
+
+
+def test_keep_later_lists_what_it_kept(repo, dream):
+    repo.commit({"MEMORY.md": DREAMT.replace("suite", "suite twice")})
+    ran = repo.memtui("revert", dream, "--keep-later")
+    assert ran.status == 0
+    assert "Always rerun the payments suite twice" in ran.out
+    assert repo.read("MEMORY.md") == BEFORE.replace("Had to", "Always").replace(
+        "suite", "suite twice"
+    )
+
+
+@pytest.mark.parametrize("source", ["preview", "diff", "entry"])
+def test_only_takes_the_ids_that_any_listing_shows(repo, dream, source):
+    command = ("revert", dream, "--dry-run") if source == "preview" else ("diff", "HEAD~", "HEAD")
+    listed = repo.memtui(*command, "--json").json["changes"]
+    changes = [change_with(listed, words) for words in ("蓝绿", "Short replies")]
+    ids = [(change["before"][0] if source == "entry" else change)["id"] for change in changes]
+    assert repo.memtui("revert", dream, "--only", *ids).status == 0
+    assert repo.read("style.md") == "# Style\n\n- Short replies\n"
+    now = texts(repo.open().entries())
+    assert {"部署用蓝绿发布", "Tests are flaky", "Always rerun the payments suite"} <= set(now)
+
+
+def test_a_log_is_reverted_when_chosen(repo, dream):
+    plan = repo.open().plan_revert(dream)
+    (log,) = [change for change in plan.changes if change.id not in plan.usual]
+    plan.commit([log.id])
+    assert sorted(repo.files()) == ["MEMORY.md"]
+    assert repo.read("MEMORY.md") == DREAMT
+
+
+def test_structure_and_other_files_can_be_chosen(repo):
+    repo.commit({"MEMORY.md": "## Tools\n- Uses fish\n- Likes tea\n", "q.sql": "1\n"})
+    run = repo.commit({"MEMORY.md": "## Shell\n- Uses fish\n", "q.sql": "2\n"})
+    plan = repo.open().plan_revert(run)
+    headings, query = plan.file_changes
+    assert (headings.what, query.what) == ("changed headings", "changed the file")
+    assert plan.preview([query.id]).paths == ("q.sql",)
+    plan.commit([headings.id])
+    assert repo.files() == {"MEMORY.md": b"## Tools\n- Uses fish\n", "q.sql": b"2\n"}
+
+
+def test_a_range_is_reverted_as_one(repo, dream):
+    repo.commit({"MEMORY.md": DREAMT + "- CI is Buildkite\n"})
+    assert repo.memtui("revert", "HEAD~2..HEAD").status == 0
+    assert repo.read("MEMORY.md") == BEFORE
+
+
+def test_an_edit_after_the_preview_is_asked_about(repo, dream):
+    plan = repo.open().plan_revert(dream)
+    assert not plan.preview().conflicts
+    repo.commit({"MEMORY.md": DREAMT.replace("are flaky", "are flaky on Mondays")})
+    with pytest.raises(LaterEditsError) as raised:
+        plan.commit()
+    (conflict,) = raised.value.preview.undecided
+    plan.commit(decisions={conflict.id: Decision("edit", "Tests were flaky once")})
+    assert "- Tests were flaky once\n" in repo.read("MEMORY.md")
+
+
+def test_an_entry_that_returned_and_was_reworded_is_not_doubled(repo):
+    repo.commit({"MEMORY.md": "- Uses fish\n- Backups run nightly at two\n"})
+    run = repo.commit({"MEMORY.md": "- Uses fish\n"})
+    repo.commit({"MEMORY.md": "- Uses fish\n- Backups run nightly at two\n"})
+    repo.commit({"MEMORY.md": "- Uses fish\n- Backups run nightly at four\n"})
+    assert repo.open().revert(run).commit is None
+
+
+def test_an_entry_that_drifted_past_recognition_is_still_listed(repo):
+    words = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot"]
+    repo.commit({"MEMORY.md": "- Uses fish\n"})
+    run = repo.commit({"MEMORY.md": f"- Uses fish\n- {' '.join(words)}\n"})
+    for n, word in enumerate(["golf", "hotel", "india", "juliet", "kilo", "lima"]):
+        words[n] = word
+        repo.commit({"MEMORY.md": f"- Uses fish\n- {' '.join(words)}\n"})
+    (conflict,) = repo.open().plan_revert(run).preview().conflicts
+    assert texts(conflict.a) == [" ".join(words)]
+
+
+def test_the_same_words_written_afresh_elsewhere_stay(repo):
+    repo.commit({"web.md": "- Owner: Ines\n", "api.md": "- Owner: Tomo\n", "db.md": "- Frozen\n"})
+    run = repo.commit({"web.md": "- Owner: Ines\n- Frozen\n"})
+    repo.commit({"web.md": "- Owner: Ines\n"})
+    repo.commit({"api.md": "- Owner: Tomo\n- Frozen\n"})
+    assert repo.open().revert(run).commit is None
+
+
+def test_nothing_outside_the_root_is_touched(repo):
+    repo.commit({"memory/MEMORY.md": "- Uses fish\n", "app.py": "1\n"})
+    run = repo.commit({"memory/MEMORY.md": "- Likes tea\n", "app.py": "2\n"})
+    type(repo)(repo.path / "memory").open().revert(run)
+    assert repo.files() == {"memory/MEMORY.md": b"- Uses fish\n", "app.py": b"2\n"}
+
+
+def test_the_edge_of_a_shallow_clone_is_refused(repo, dream, tmp_path):
+    ran = repo.clone(tmp_path / "shallow", "--depth=1").memtui("revert", "HEAD")
+    assert ran.status == 2
+    assert "--unshallow" in ran.err
+
+
+@pytest.mark.parametrize("more", [["nonsense"], ["HEAD", "--only", "f00d"], ["HEAD", "HEAD~"]])
+def test_bad_input_writes_nothing(repo, dream, more):
+    assert repo.memtui("revert", *more).status == 2
+    assert repo.head.startswith(dream)
