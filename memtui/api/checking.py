@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 from memtui.api.base import Base, Ref
 from memtui.curate.action import Outcome, WriteOptions
@@ -30,7 +30,7 @@ class Checking(Base):
         listing = results.dismissed_findings if dismissed else results.findings
         return listing(self._view(), _project_folder(project))
 
-    def findings(self, ref: Ref) -> list[Finding]:
+    def findings_on(self, ref: Ref) -> list[Finding]:
         """The findings that involve one entry."""
         from memtui.audit.checks.results import findings_on
 
@@ -49,19 +49,22 @@ class Checking(Base):
             raise NotFoundError(f"No finding is called {name!r}", hint)
         return found[0]
 
-    def dismiss(self, findings: Finding | Sequence[Finding], dismissed: bool = True) -> None:
+    def dismiss(
+        self, findings: Finding | str | Sequence[Finding | str], *, dismissed: bool = True
+    ) -> None:
         """Stop reporting findings for good, or report them again. No memory file changes."""
         from memtui.audit.checks.results import dismissal_record
 
-        chosen = findings if isinstance(findings, Sequence) else [findings]
-        if records := [dismissal_record(finding, dismissed) for finding in chosen]:
+        is_many = isinstance(findings, Sequence) and not isinstance(findings, str)
+        chosen = cast("Sequence[Finding | str]", findings if is_many else [findings])
+        if records := [dismissal_record(self._finding(f), dismissed) for f in chosen]:
             self._log.append(records, f"{'dismiss' if dismissed else 'reopen'}: {len(records)}")
 
-    def fix(self, finding: Finding, **options: Unpack[WriteOptions]) -> Outcome:
+    def fix(self, finding: Finding | str, **options: Unpack[WriteOptions]) -> Outcome:
         """Carry out a finding's fix, as one commit. With `dry_run`, show what it would change."""
         from memtui.curate.fixing import fix
 
-        return fix(self._store, finding, **options)
+        return fix(self._store, self._finding(finding), **options)
 
     def loads(self) -> list[Load]:
         """The files that the agent reads in every session, each against its layout's limit."""
@@ -74,6 +77,9 @@ class Checking(Base):
         from memtui.audit.trace import trace
 
         return trace(self._view(), self.entry(ref))
+
+    def _finding(self, finding: Finding | str) -> Finding:
+        return self.finding(finding) if isinstance(finding, str) else finding
 
 
 def _project_folder(project: str | Path | None) -> Path | None:

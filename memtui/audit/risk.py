@@ -19,6 +19,7 @@ _ALWAYS_LOADED = 8
 _NO_SOURCE = 3
 _MOST_FOR_AGE = 6
 _OLD_DAYS = 30
+_ABOUT_DREAMS = ("lossy-dream", "overgeneralised")
 # A second reason adds to the first, but many slight ones never outweigh a grave one.
 _FURTHER_REASON = 0.2
 
@@ -64,8 +65,9 @@ class Risks:
         entry, commit = history.entry(version), history.commit(record.wording)
         is_live = version in history.live
         found = self._findings.get(entry, ()) if is_live else ()
-        reasons = [(_weight(finding), finding.message) for finding in found]
-        if history.writer(commit) == "dream":
+        reasons = [(_weight(finding), finding.reason(entry)) for finding in found]
+        is_implied = any(finding.code in _ABOUT_DREAMS for finding in found)
+        if history.writer(commit) == "dream" and not is_implied:
             reasons.append((_WRITTEN_BY_DREAM, "A dream wrote these words"))
         if is_live and snapshot.is_always_loaded(entry):
             reasons.append((_ALWAYS_LOADED, "The agent reads it in every session"))

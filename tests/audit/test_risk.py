@@ -12,7 +12,7 @@ def test_every_planted_fault_that_a_check_can_see_is_among_the_first_fifteen(tmp
     first = memory.queue().items[:15]
     for start, code in FAULTS.items():
         entries = [item.entry for item in first if item.entry.text.startswith(start)]
-        assert not code or code in {f.code for e in entries for f in memory.findings(e)}, start
+        assert not code or code in {f.code for e in entries for f in memory.findings_on(e)}, start
 
 
 def test_what_raises_the_risk_is_given_in_words(repo):

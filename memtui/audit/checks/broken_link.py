@@ -29,12 +29,12 @@ def find(subject: Subject) -> Iterator[Sighting]:
     ]
     targets = Counter(folder for folder, _ in {(f, link.target) for _, link, f in broken})
     for entry, link, folder in broken:
+        message = f"The link to {quote(link.target)} leads to no file"
         if folder and targets[folder] >= _A_WHOLE_FOLDER and not mender.successor(link):
             # One cause, and the links are the only record of what to look for: no fix.
-            message = f"The folder {folder}/ is not there, and links name {targets[folder]} files"
-            yield Sighting(f"{folder}/", f"{message} in it", (entry,))
+            cause = f"Links name {targets[folder]} files in {folder}/, and there is no such folder"
+            yield Sighting(f"{folder}/", cause, (entry,), reasons={entry: message})
         else:
-            message = f"The link to {quote(link.target)} leads to no file"
             yield Sighting(link.target, message, (entry,), mender.fix(entry, link))
 
 

@@ -1,7 +1,7 @@
 """What a check is, what it gives back, and the parts that sightings are made of."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from memtui.audit.checks.finding import Fix, Severity
 from memtui.audit.checks.subject import Subject
@@ -27,6 +27,8 @@ class Sighting:
     at: tuple[str, int] | None = None
     # Where it differs from the check's.
     severity: Severity | None = None
+    # What to say beside each entry, where the message speaks of several.
+    reasons: Mapping[Entry, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

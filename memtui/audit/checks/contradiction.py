@@ -73,9 +73,15 @@ def _clashes(snapshot: Snapshot, variants: dict[Claim, list[Entry]]) -> Iterator
         if how := contradict(firsts[0].text, seconds[0].text):
             sides = ((a, b) for a in firsts[:_MOST_COPIES] for b in seconds[:_MOST_COPIES])
             for a, b in (pair for pair in sides if _are_comparable(snapshot, *pair, how)):
-                key = "\0".join(sorted((a.block.normal, b.block.normal)))
-                message = f"{quote(a.text)} and {quote(b.text)} ({b.place}) differ only in {how}"
-                yield Sighting(key, message, (a, b))
+                yield _sighting(a, b, how)
+
+
+def _sighting(a: Entry, b: Entry, how: str) -> Sighting:
+    key = "\0".join(sorted((a.block.normal, b.block.normal)))
+    message = f"{quote(a.text)} and {quote(b.text)} ({b.place}) differ only in {how}"
+    sides = ((a, b), (b, a))
+    reasons = {one: f"It contradicts {quote(other.text)} at {other.place}" for one, other in sides}
+    return Sighting(key, message, (a, b), reasons=reasons)
 
 
 def _are_comparable(snapshot: Snapshot, first: Entry, second: Entry, how: str) -> bool:

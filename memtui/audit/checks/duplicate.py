@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from memtui.audit.checks.check import Sighting, listed, quote
-from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.finding import Fix, Severity
 from memtui.audit.checks.setting import Setting, opens_list, same_section, same_subject, setting
 from memtui.audit.checks.subject import Subject
 from memtui.changes.edits import Edit, Remove, Reword
@@ -78,7 +78,9 @@ def _sighting(snapshot: Snapshot, key: str, copies: list[Entry]) -> Sighting:
     )
     how = "is also at" if is_exact else "is nearly the same as the entry at"
     message = f"{quote(first.text)} {how} {others}"
-    return Sighting(key, message, tuple(copies), fix, severity=None if is_exact else "info")
+    reasons = dict.fromkeys(copies, f"It {how} {first.place}") | {first: f"It {how} {others}"}
+    severity: Severity = "warning" if is_exact else "info"
+    return Sighting(key, message, tuple(copies), fix, severity=severity, reasons=reasons)
 
 
 def _is_lossless(snapshot: Snapshot, copies: list[Entry]) -> bool:

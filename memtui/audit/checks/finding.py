@@ -1,6 +1,6 @@
 """What a check found, and what could be done about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -42,7 +42,12 @@ class Finding:
     entries: tuple[Entry, ...] = field(default=(), repr=False)
     places: tuple[str, ...] = ()
     fix: Fix | None = None
+    _reasons: Mapping[Entry, str] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def place(self) -> str:
         return f"{self.path}:{self.line}"
+
+    def reason(self, entry: Entry) -> str:
+        """The message, as it concerns one of the entries."""
+        return self._reasons.get(entry, self.message)

@@ -27,7 +27,9 @@ def find_overflow(subject: Subject) -> Iterator[Sighting]:
             names = listed((quote(entry.text) for entry in load.hidden), most=3)
             message = f"{_size(load)}. The agent never sees {_lines(load.cut)}"
             message += f": {names}" if names else ""
-            yield Sighting(load.path, message, load.hidden, at=(load.path, load.cut.start))
+            reasons = dict.fromkeys(load.hidden, "It is past the load limit, so is never read")
+            at = (load.path, load.cut.start)
+            yield Sighting(load.path, message, load.hidden, at=at, reasons=reasons)
 
 
 def find_bloat(subject: Subject) -> Iterator[Sighting]:

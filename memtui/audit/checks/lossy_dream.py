@@ -27,7 +27,8 @@ def find(subject: Subject) -> Iterator[Sighting]:
     for commit, trimmed in rows.items():
         lost = list(dict.fromkeys(detail for own in trimmed.values() for detail in own))
         what = "shortened this row" if len(trimmed) == 1 else f"shortened {len(trimmed)} rows"
-        yield Sighting(commit.hash, _message(commit, what, lost), tuple(trimmed))
+        reasons = {row: _message(commit, "shortened this row", own) for row, own in trimmed.items()}
+        yield Sighting(commit.hash, _message(commit, what, lost), tuple(trimmed), reasons=reasons)
 
 
 def _message(commit: Commit, what: str, lost: list[Detail]) -> str:

@@ -79,6 +79,11 @@ def _finding(check: Check, sightings: list[Sighting]) -> Finding:
         entries=tuple(dict.fromkeys(entry for sighting in sightings for entry in sighting.entries)),
         places=tuple(f"{path}:{line}" for path, line in spots),
         fix=_joined(sighting.fix for sighting in sightings),
+        _reasons={
+            entry: one_line(mask(sighting.reasons.get(entry, sighting.message)))
+            for sighting in reversed(sightings)
+            for entry in sighting.entries
+        },
     )
 
 

@@ -37,6 +37,16 @@ def test_a_dream_that_loses_nothing_by_rewriting(repo, found, before, after):
     assert found("lossy-dream", {"a.md": f"- {after}\n"}, DREAM) == []
 
 
+def test_a_trimmed_table_is_one_finding_with_a_reason_for_each_row(repo, found):
+    table = "| Area | Notes |\n|---|---|\n| billing | runs nightly{} |\n| search | is rebuilt{} |\n"
+    repo.commit({"a.md": table.format(" for Ines", " by Tomo")})
+    (finding,) = found("lossy-dream", {"a.md": table.format("", "")}, DREAM)
+    assert finding.message.endswith("shortened 2 rows and dropped the names Ines, Tomo")
+    reasons = [item.reasons for item in repo.open().queue().items]
+    assert [first.split()[-1] for first, *_ in reasons] == ["Ines", "Tomo"]
+    assert not any("A dream wrote these words" in own for own in reasons)
+
+
 def test_a_session_may_rewrite_freely(repo, found):
     repo.commit({"a.md": "- Had to rerun the payments suite once, said Tomo\n"})
     assert found("lossy-dream", {"a.md": "- Always rerun the payments suite\n"}) == []
