@@ -69,14 +69,16 @@ class Auditing(Base):
         start, end = (require_day(when) if when else None for when in (since, until))
         return cohort.Window(start, end, skip_import)
 
-    def first_week(self, skip_import: bool = False) -> FirstWeek:
+    def first_week(self, *, skip_import: bool = False) -> FirstWeek:
         """Which day of the first week it is, how much is reviewed, and any bulk import's size."""
         return first_week_progress(self._view(), skip_import)
 
-    def sample(self, window: cohort.Window, limit: int | None = None) -> list[Item]:
+    def sample(self, window: cohort.Window | None = None, limit: int | None = None) -> list[Item]:
         """The entries first written in `window`, shuffled. Judge from the top for a fair rate."""
         view = self._view()
-        shown = dict.fromkeys(member.shown for member in cohort.cohort(view, window))
+        shown = dict.fromkeys(
+            member.shown for member in cohort.cohort(view, window or cohort.Window())
+        )
         return join_facts(make_item(view, version) for version in list(shown)[:limit])
 
     def report(self, window: cohort.Window | None = None) -> Report:

@@ -62,9 +62,17 @@ class Reading(Base):
         """The entries that link to the note that holds `ref`."""
         return list(self._view().snapshot.backlinks.get(self.entry(ref).path, ()))
 
+    def lead_in(self, ref: Ref) -> list[str]:
+        """The texts of the items that an entry is nested under, outermost first; a row's header."""
+        entry = self.entry(ref)
+        document = self._view().around(entry).document(entry.path)
+        same = (e for e in document.entries if e.text == entry.text and e.id == entry.id)
+        return next(map(document.lead_in, same), [])
+
     def sources(self, ref: Ref) -> list[str]:
         """Where an entry was learned: URLs, session ids or paths."""
-        return list(self._view().snapshot.sources(self.entry(ref)))
+        entry = self.entry(ref)
+        return self._view().around(entry).sources(entry)
 
     def follow(self, entry: Entry) -> Entry | None:
         """What an entry seen earlier is now, after any move or rewording; None if it is gone."""

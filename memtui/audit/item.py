@@ -9,7 +9,7 @@ from memtui.git.log import Commit
 from memtui.history.history import History, Writer
 from memtui.history.lineage import EventKind
 from memtui.notes.entry import Entry
-from memtui.notes.snapshot import Fact, Snapshot
+from memtui.notes.snapshot import Fact
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,7 @@ def make_item(view: View, version: int) -> Item:
     history = view.history
     wording = history.versions[version].wording
     commit, entry = history.commit(wording), history.entry(version)
+    is_text = history.versions[version].kind != "removed"
     return Item(
         version,
         entry,
@@ -45,20 +46,8 @@ def make_item(view: View, version: int) -> Item:
         view.verdicts.on(version),
         view.verdicts.earlier(version),
         version in history.live,
-        fact=_fact(history, version, entry),
+        fact=view.around(entry).fact(entry.path) if is_text else None,
     )
-
-
-def _fact(history: History, version: int, entry: Entry) -> Fact | None:
-    if version in history.live:
-        return history.snapshot.fact(entry.path)
-    record, store = history.versions[version], history.store
-    if record.kind == "removed" or not record.in_fact:
-        return None
-    then = Snapshot(
-        store.layout, {record.path: record.blob}, lambda p: store.document(p, record.blob)
-    )
-    return then.fact(record.path)
 
 
 def join_facts(items: Iterable[Item]) -> list[Item]:

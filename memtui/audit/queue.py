@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 BACKLOG_BATCH = 50
 FIRST_QUEUE_DAYS = 7
-# So many older entries with findings join a day's queue unasked. More would bury the week.
-MOST_PRESSING = 15
 # Words that the reviewer chose through these actions need no second look from them.
 _OWN_ACTIONS = ("edit", "resolve")
 
@@ -57,13 +55,12 @@ def build_queue(view: View, backlog_batches: int = 0, risks: "Risks | None" = No
     due, older = _unjudged(view, start)
     today = clock.start_of(clock.today())
     done = [n for n, verdict in judged.items() if verdict.at.timestamp() >= today]
-    caught_up = sum(history.arrived(n) < start for n in done)
-    room = backlog_batches * BACKLOG_BATCH - caught_up
+    room = backlog_batches * BACKLOG_BATCH - sum(history.arrived(n) < start for n in done)
     if risks:
         due += (history.versions[n].wording for n in risks.returned if _came_back_since(view, n))
+    if risks and room > 0:
         pressing = _pressing(history, risks, older)
         older = [*filterfalse(pressing.__contains__, older), *pressing]
-        room = max(room, min(MOST_PRESSING - caught_up, len(pressing)))
     offered = older[-room:] if room > 0 else []
     wordings = dict.fromkeys([*due, *done, *offered])
     items = [make_item(view, standing.holder.get(n, n)) for n in wordings]

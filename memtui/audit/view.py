@@ -4,10 +4,12 @@ from functools import cached_property
 
 from memtui.audit.log import AuditLog, Record
 from memtui.audit.verdicts import Verdict, Verdicts
+from memtui.errors import GitError
 from memtui.history.history import History
 from memtui.history.store import Store
 from memtui.history.tracer import Progress, Tracer
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 
 
 class View:
@@ -46,6 +48,16 @@ class View:
     @property
     def history(self) -> History:
         return self.load_history()
+
+    def around(self, entry: Entry) -> Snapshot:
+        """A snapshot with `entry`'s file as it was then, or as it is now if git never had that."""
+        if entry.blob in ("", self.snapshot.files.get(entry.path)):
+            return self.snapshot
+        try:
+            document = self.store.document(entry.path, entry.blob)
+        except GitError:
+            return self.snapshot
+        return Snapshot(self.store.layout, {entry.path: entry.blob}, lambda _: document)
 
     @cached_property
     def records(self) -> list[Record]:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from memtui import clock
 from memtui.changes.diff import Change, diff
@@ -48,6 +48,8 @@ def list_days(history: History) -> list[Day]:
 
 def parse_day(when: When) -> date | None:
     """The day that `when` names, or None if it may be a revision."""
+    if isinstance(when, datetime):
+        return when.astimezone().date()
     if isinstance(when, date):
         return when
     word = when.strip().lower()

@@ -50,7 +50,9 @@ class Block:
         elif "\r" in body:
             body = body.replace("\r\n", "\n").replace("\r", "\n")
         self.text = readable(body)
-        marker = self.prefix.rstrip(" .)").rstrip("0123456789")
+        marker = self.prefix.rstrip(" \t")
+        if marker.endswith((".", ")")):
+            marker = marker[:-1].rstrip("0123456789") + "1"
         self.signature = f"{marker}\0{self.text}{self.suffix}"
         self._normal: str | None = None
         self._terms: tuple[str, ...] | None = None

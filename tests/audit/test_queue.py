@@ -2,9 +2,9 @@ from datetime import date
 
 import pytest
 
-from memtui.audit.queue import MOST_PRESSING
 from tests.repos import find
 
+OLD = "".join(f"- Topic{chr(97 + n // 26)}{chr(97 + n % 26)}x\n" for n in range(70))
 NEW = "- Use bun\n- Port is 80\n- Priya owns pricing\n"
 FACT = """---
 name: Real database in tests
@@ -23,10 +23,7 @@ def waiting(memory, batches=0):
 
 @pytest.fixture
 def memory(repo):
-    repo.commit(
-        {"old.md": "".join(f"- Topic{chr(97 + n // 26)}{chr(97 + n % 26)}x\n" for n in range(70))},
-        when="2026-09-01",
-    )
+    repo.commit({"old.md": OLD}, when="2026-09-01")
     files = {"a.md": NEW, "logs/2026-10-05.md": "- Logged\n", "MEMORY.md": "- [[a]]\n- [[old]]\n"}
     repo.commit(files, when="2026-10-05")
     return repo.open()
@@ -88,17 +85,14 @@ def test_an_item_can_be_judged_after_the_agent_has_committed(repo, memory):
     assert memory.verdict(find(memory, "bun")).value == "stale"
 
 
-def test_older_findings_join_the_queue_without_burying_it(repo):
-    secrets = "".join(f"- host{n} password: FAKE-for-tests-{n}\n" for n in range(40))
-    repo.commit({"old.md": secrets}, when="2026-09-01")
+def test_older_entries_with_findings_lead_the_backlog(repo):
+    repo.commit({"oldest.md": "- staging password: FAKE-for-tests-1\n"}, when="2026-08-01")
+    repo.commit({"old.md": OLD}, when="2026-09-01")
     repo.commit({"a.md": NEW})
     memory = repo.open()
-    queue = memory.queue()
-    assert (len(queue.items), queue.backlog) == (MOST_PRESSING + 3, 40 - MOST_PRESSING)
-    assert queue.items[0].entry.path == "old.md"
-    assert len(memory.queue(by_risk=False).items) == 3
-    memory.flag(queue.items, "wrong")
-    assert waiting(memory) == []
+    assert len(memory.queue().items) == 3
+    assert memory.queue(1).items[0].entry.path == "oldest.md"
+    assert "oldest.md" not in {item.entry.path for item in memory.queue(1, by_risk=False).items}
 
 
 def test_a_one_fact_note_takes_one_verdict(repo, configure):

@@ -74,6 +74,7 @@ def test_reformatting(after):
 
 def test_line_ends_and_list_numbers_change_nothing():
     assert kinds("1. A\n2. B\n", "1. X\r\n2. A\r\n3. B\r\n") == ["added"]
+    assert kinds("A\n", "4. A\n") == ["reformatted"]
 
 
 def test_lost_metadata_is_always_shown():

@@ -71,3 +71,14 @@ def test_a_bad_ref_names_its_cause(notes, ref, cause):
     ran = notes.memtui("blame", ref)
     assert (ran.status, ran.out) == (2, "")
     assert cause in ran.err
+
+
+def test_what_an_entry_stands_under_even_once_it_is_gone(repo):
+    repo.commit({"a.md": "- Web\n  - Never\n    - Friday\n\n| Host |\n|---|\n| a |\n| b |\n"})
+    repo.write({"new.md": "- Fresh\n  - Uncommitted\n"})
+    memory = repo.open()
+    entries = memory.entries()
+    repo.commit({"a.md": None, "new.md": "- Fresh\n"})
+    assert list(map(memory.lead_in, entries)) == [
+        *([], ["Web"], ["Web", "Never"], ["| Host |"], ["| Host |"], [], [])
+    ]

@@ -1,5 +1,5 @@
 import time
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
@@ -19,7 +19,10 @@ def week(repo):
     return repo
 
 
-@pytest.mark.parametrize("when", ["2026-10-07", "7 Oct 2026", "5d", "HEAD~2", date(2026, 10, 6)])
+@pytest.mark.parametrize(
+    "when",
+    ["2026-10-07", "7 Oct 2026", "5d", "HEAD~2", date(2026, 10, 6), datetime(2026, 10, 6, 9)],
+)
 def test_the_memory_at_the_end_of_a_day(week, when):
     assert texts(week.open().entries(when)) == ["Use bun", "Freeze is on"]
 
