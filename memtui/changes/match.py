@@ -12,7 +12,13 @@ from typing import Literal, NamedTuple
 
 from memtui.changes.align import Stretch, align
 from memtui.changes.labels import label, same_subject, unique_labels
-from memtui.changes.similarity import Rarity, name_different_things, neighbours, without_numbers
+from memtui.changes.similarity import (
+    Rarity,
+    name_different_things,
+    neighbours,
+    share_characters,
+    without_numbers,
+)
 from memtui.notes.block import Block
 from memtui.notes.document import Document
 from memtui.notes.layout import Layout
@@ -286,6 +292,8 @@ def _alike_in_place(old: Block, new: Block, rarity: Rarity, is_alone: bool) -> b
     """Where an entry stands just where another stood, less shows that it is the same one."""
     shorter, longer = sorted((old.words, new.words), key=len)
     if len(shorter) >= 3 and rarity.contained(shorter, longer) >= PART_CONTAINED:
+        return True
+    if is_alone and share_characters(old, new):
         return True
     same_source = bool(old.suffix) and old.suffix == new.suffix
     alone = REWORDING_SAME_SOURCE if same_source else REWORDING_ALONE

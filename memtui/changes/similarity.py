@@ -12,6 +12,7 @@ from memtui.notes.text import STOP_WORDS, normal
 Words = frozenset[str]
 _LEADING_DATE = re.compile(r"[\W_]*((?:\d{4}-)?\d\d-\d\d)\b")
 _COMMON_WORD = 40
+_SHARED_CHARACTERS = 0.6
 
 
 class _Weights(dict[str, float]):
@@ -72,6 +73,13 @@ def name_different_things(first: Block, second: Block) -> bool:
             return True
     dates = [_LEADING_DATE.match(block.text) for block in (first, second)]
     return bool(dates[0] and dates[1] and dates[0][1] != dates[1][1])
+
+
+def share_characters(first: Block, second: Block) -> bool:
+    """For scripts without spaces, where one new word in a short sentence breaks three bigrams."""
+    old, new = set(first.normal.split()), set(second.normal.split())
+    characters = [word for word in old & new if len(word) == 1 and not word.isascii()]
+    return 2 * len(characters) >= _SHARED_CHARACTERS * (len(old) + len(new))
 
 
 def without_numbers(words: Words) -> Words:

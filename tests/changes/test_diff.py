@@ -33,6 +33,7 @@ def kinds(before, after):
         ("Next goal: 2,000 (310 away; due 07-14)", "Next goal: 2,500 (41 left, slowing to 3/day)"),
         ("**Open bugs** — #12 login loop, #14 typo", "**Open bugs** — none since Monday's sweep"),
         ("下一步：写完导入脚本", "下一步：联系供应商确认报价"),
+        ("夜间删除日志", "夜间清理日志"),
         ("Owner: Ines", "Owner: Tomo"),
         ("At 733 users and 143 teams on 04-19", "At 1,767 users and 246 teams on 05-22"),
         (

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from tests.generated.history import generate
+from tests.generated.prose import STYLES
 from tests.repos import Repo
 
 SIZE = {"entries": 600, "commits": 500}
@@ -30,20 +31,21 @@ def git_misses(repo, truth):
     return [place for place, (first, _) in truth.items() if credited[place] != first]
 
 
-def main(seeds):
+def measure(style, seeds):
     total = ours = theirs = 0
     for seed in seeds:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_CACHE_HOME"] = folder
             repo = Repo(Path(folder, "memory"))
-            truth = generate(repo.path, seed=seed, **SIZE)
+            truth = generate(repo.path, seed=seed, style=style, **SIZE)
             total += len(truth)
             ours += len(our_misses(repo, truth))
             theirs += len(git_misses(repo, truth))
-    print(f"{total} entries in {len(seeds)} histories")
+    print(f"{total} entries in {len(seeds)} {style} histories")
     print(f"memtui blame           {1 - ours / total:.1%}")
     print(f"git blame -w -M -C -C  {1 - theirs / total:.1%}")
 
 
 if __name__ == "__main__":
-    main([int(seed) for seed in sys.argv[1:]] or range(101, 111))
+    for style in STYLES:
+        measure(style, [int(seed) for seed in sys.argv[1:]] or range(101, 111))

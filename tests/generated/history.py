@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
-from tests.generated.prose import NOUNS, REFRAINS, Prose
+from tests.generated.prose import NOUNS, REFRAINS, STYLES
 
 COMMITS_A_DAY = 14
 FACTS_A_NOTE = 50
@@ -25,9 +25,9 @@ class Fact:
 class Agent:
     """Each public method is one thing that an agent does to its notes."""
 
-    def __init__(self, seed, entries):
+    def __init__(self, seed, entries, style):
         self.random = random.Random(seed)
-        self.prose = Prose(self.random, names=max(entries // 2, 200))
+        self.prose = STYLES[style](self.random, names=max(entries // 2, 200))
         self.number, self.day = 0, date.min
         # Path → heading → facts.
         self.notes = {}
@@ -175,10 +175,10 @@ DREAM = {Agent.reword: 5, Agent.reformat: 2, Agent.move: 3, Agent.move_and_rewor
 DREAM |= {Agent.merge: 3, Agent.split: 1, Agent.remove: 3, Agent.replace: 1, Agent.rename: 0.2}
 
 
-def generate(folder, *, entries, commits, seed=1, last_day=date(2026, 10, 11)):
+def generate(folder, *, entries, commits, seed=1, style="varied", last_day=date(2026, 10, 11)):
     """Write the repository. Returns (path, line) → (the true first commit, the fact)."""
     folder.mkdir(parents=True, exist_ok=True)
-    agent = Agent(seed, entries)
+    agent = Agent(seed, entries, style)
 
     def git(*arguments, stdin=None):
         command = ["git", "-C", folder, *arguments]

@@ -121,3 +121,23 @@ class Prose:
     def _qualify(self, text):
         english = ["As a rule, ", "Since the last outage, ", "Note: "]
         return self.random.choice(english if text.isascii() else ["注意：", "通常"]) + text
+
+
+class TerseProse(Prose):
+    """Short facts from a small vocabulary, so that unrelated ones share many words."""
+
+    def __init__(self, random, names):
+        super().__init__(random, names=30)
+
+    def clause(self, chinese):
+        pick = self.random.choice
+        if chinese:
+            return f"{pick(CHINESE_NOUNS)}{pick(pick(CHINESE_VERBS))}{pick(CHINESE_NOUNS)}"
+        thing = f"the {pick(NOUNS[:20])} {pick(WHEN)}"
+        return f"the {self.name()} service {pick(pick(VERBS[:8]))} {thing}"
+
+    def fact(self):
+        return self.join([self.clause(self.random.random() < 0.15)])
+
+
+STYLES = {"varied": Prose, "terse": TerseProse}

@@ -3,6 +3,7 @@ import pytest
 from memtui.errors import CancelledError
 from tests.generated.accuracy import SIZE, git_misses, our_misses
 from tests.generated.history import generate
+from tests.generated.prose import STYLES
 from tests.repos import Repo, find, texts
 
 OTHERS = "- Priya owns pricing\n- The train leaves on Thursday\n"
@@ -100,9 +101,10 @@ def test_history_loads_behind_the_entries_and_can_be_cancelled(repo):
     assert calls == [(0, 1)]
 
 
-def test_blame_finds_the_true_first_commit_in_generated_histories(tmp_path, scaled):
+@pytest.mark.parametrize("style", STYLES)
+def test_blame_finds_the_true_first_commit_in_generated_histories(tmp_path, scaled, style):
     for seed in range(201, 201 + scaled(10)):
         repo = Repo(tmp_path / str(seed))
-        truth = generate(repo.path, seed=seed, **SIZE)
+        truth = generate(repo.path, seed=seed, style=style, **SIZE)
         ours, theirs = (len(misses(repo, truth)) for misses in (our_misses, git_misses))
         assert ours <= 0.03 * len(truth) < theirs
