@@ -144,7 +144,7 @@ def test_a_mention_that_is_no_link_is_pointed_out(repo):
 
 def test_a_move_that_would_hide_the_entry_is_refused():
     files = {"a.md": "- Build\n  ```\n  make\n  ```\n", "b.md": "```\n"}
-    with pytest.raises(MemtuiError, match="unclosed code block"):
+    with pytest.raises(MemtuiError, match="hide one"):
         moved(files, "Build", "b")
 
 
