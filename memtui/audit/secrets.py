@@ -16,15 +16,18 @@ _DETECTORS = """artifactory aws azure_storage_key basic_auth cloudant discord gi
     gitlab_token ibm_cloud_iam ibm_cos_hmac jwt mailchimp npm openai pypi_token sendgrid slack
     softlayer square_oauth stripe telegram_token twilio"""
 _NEWER_FORMATS = {
-    "API key": r"(?<![\w-])(?:sk|xai|gsk|hf|npm)[-_](?=[\w-]*[A-Za-z\d]{20})[\w-]+|AIza[\w-]{35}",
+    "API key": r"(?<![\w-])(?:sk|xai|gsk|hf|npm)[-_](?=[\w-]{0,80}[A-Za-z\d]{20})[\w-]+",
+    "Google API key": r"AIza[\w-]{35}",
     "GitHub Token": r"github_pat_\w{30,}",
     "bearer token": r"(?<=[Bb]earer )(?=[\w.~+/-]*\d)[\w.~+/-]{20,}=*",
 }
 _PRIVATE_KEY = re.compile(
-    r"-*BEGIN [A-Z\d ]{0,20}PRIVATE KEY[A-Z ]*-*"
-    r"(?:.{0,20000}?-END [A-Z\d ]*-*|(?:\s+[A-Za-z\d+/=]{16,})+)",
+    r"-{0,5}BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-*"
+    r"(?:(?:(?!BEGIN ).){0,20000}?-END [A-Z\d ]*-*|(?:\s+[A-Za-z\d+/=]{16,})+)",
     re.S,
 )
+_WINDOW, _OVERLAP = 1500, 500
+_TOKEN = re.compile(r"\w(?:[\w+/=:-]|\.(?=\w))*", re.A)
 _LONG_RUN = re.compile(r"[\w-]{12,}", re.A)
 _HASH = re.compile(r"(?:0x)?[\da-fA-F]+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 _KEY_LIKE = re.compile(r"[A-Za-z\d]{20}|^xox|^gl[a-z]+-|^sq0|^AKC|^A?P[\dA-F]|[a-z].*[A-Z].*\d")
@@ -33,13 +36,15 @@ _LOGIN_URL = re.compile(r"://[^\s/@:]+:[^\s/@]+@")
 _HINT = re.compile("pass|pw|secret|token|key|pin|密|口令|令牌|秘钥|私钥")
 _PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|(?-i:PIN))|(?<=_)pass|密码|口令"
 _KEY = r"secret|token|(?:api|access|secret|private|auth|signing)[ _-]?key|[密秘私]钥|令牌"
+_BARE = rf"[^\s{CJK}，。；、（）]"
+_REST_OF_VALUE = re.compile(f"{_BARE}+")
 _LABELLED = re.compile(
     rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])"
     r"(?P<scope> (?:for|of|to|on) [\w .@/-]{1,40}?| ?\([^()\n]{1,40}\))?[*_`\"']{0,3}[ \t]*"
     r"(?:(?P<sign>:=|=>|[:：=＝]|(?:is|是|为)[:：])|(?:is|was|set to|changed to)(?: now)? "
     r"|[是为|]|改[成为]|(?<= )(?=[^\s|]))(?:\*\*(?= ))?[ \t]*"
     r"(?:(?P<quote>[`\"']|\*\*)(?P<quoted>[^\n]{1,200}?)(?P=quote)|[“「](?P<wide>[^\n”」]{1,200})"
-    rf"|(?P<bare>[^\s{CJK}，。；、（）]+))",
+    rf"|(?P<bare>{_BARE}{{1,200}}))",
     re.I,
 )
 # Passwords made of ordinary words, told from a remark about the password by how they begin.
@@ -47,7 +52,7 @@ _PHRASE = re.compile(
     r"(?i:passphrase)[*_]*[:：=][*_]* *(?!(?:in|see|ask|is|the|stored|kept|not?|same|at|on|use)\b)"
     r"([a-z]+(?: [a-z]+){2,})"
     r"|(?:密码|口令)\**[:：]\** *"
-    r"(?![^\s，。]*[见在问找无同请由已不未必少存需查联认空位用改密另略向])"
+    r"(?![^\s，。]{0,20}[见在问找无同请由已不未必少存需查联认空位用改密另略向])"
     rf"([{CJK}][^\s，。；、（）]{{3,}})"
 )
 _NOT_A_VALUE = re.compile(
@@ -101,11 +106,13 @@ def _labelled(text: str) -> Iterator[Secret]:
         value = found[group]
         if group == "bare":
             value = value.rstrip(".,;:)]|`\"'*")
-        start = found.start(group)
-        is_secret = _is_value(found, value, is_quoted=group != "bare")
-        if is_secret:
-            yield Secret("password" if found["password"] else "key", start, start + len(value))
-        position = found.end() if is_secret else found.start() + 1
+        position = found.start() + 1
+        if _is_value(found, value, is_quoted=group != "bare"):
+            start, position = found.start(group), found.end()
+            end = start + len(value)
+            if group == "bare" and (rest := _REST_OF_VALUE.match(text, position)):
+                end = position = rest.end()
+            yield Secret("password" if found["password"] else "key", start, end)
 
 
 def _is_value(found: re.Match[str], value: str, is_quoted: bool) -> bool:
@@ -131,12 +138,12 @@ def _lead(found: re.Match[str], value: str) -> str:
 
 def _formatted(text: str) -> Iterator[Secret]:
     """Keys that are known by their shape."""
-    if not _may_hold_key(text):
-        return
-    for kind, pattern in _formats():
-        for found in pattern.finditer(text):
-            if secret := _extent(kind, found):
-                yield secret
+    # Some of the detectors' patterns slow down badly on a long line, so it is read in parts.
+    for start in range(0, max(len(text) - _OVERLAP, 1), _WINDOW - _OVERLAP):
+        for kind, pattern in _formats() if _may_hold_key(text[start : start + _WINDOW]) else ():
+            for found in pattern.finditer(text, start, start + _WINDOW):
+                if secret := _extent(kind, found):
+                    yield secret
 
 
 def _may_hold_key(text: str) -> bool:
@@ -158,10 +165,11 @@ def _extent(kind: str, found: re.Match[str]) -> Secret | None:
     start, end = found.span()
     if found.lastindex and len(found[found.lastindex]) >= 20:
         start, end = found.span(found.lastindex)
-    key = re.compile(r"\w(?:[\w+/=:-]|\.(?=\w))*", re.A).search(text, start)
-    is_inside_word = bool(key and re.search(r"[A-Za-z\d]$", text[: key.start()][-1:]))
-    if not key or is_inside_word or (kind.startswith("Artif") and not re.search(r"\d", key[0])):
-        return None
+    key = _TOKEN.search(text, start)
+    if not key or re.fullmatch(r"[A-Za-z\d]", text[key.start() - 1 : key.start()]):
+        return None  # a chance match inside something longer, such as an encoded image
+    if kind == "Artifactory Credentials" and key[0].isalpha():
+        return None  # any long word that starts with APA to APF
     return Secret(kind, key.start(), max(key.end(), start + len(text[start:end].rstrip(' \n"'))))
 
 

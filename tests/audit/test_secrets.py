@@ -45,8 +45,11 @@ JWT = ".".join(
         ("Use {}", "sk-ant-api03-" + RANDOM),
         ("Use {}", "SG." + RANDOM[:22] + "." + RANDOM[:43]),
         ("Use {}", JWT),
+        ("word " * 295 + "{} and on", "ghp_" + RANDOM[:36]),
+        ("token={} and on", RANDOM * 30),
         ("Key:\n{}\nDone", f"-----BEGIN RSA PRIVATE {'KEY'}-----\n{RANDOM}\n-----END RSA KEY-----"),
     ],
+    ids=lambda value: ascii(value[:16]),
 )
 def test_the_whole_secret_is_masked_and_nothing_else(frame, secret):
     assert mask(frame.format(secret)) == frame.format(MASK)

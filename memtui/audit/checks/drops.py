@@ -17,14 +17,14 @@ from memtui.notes.metadata import Meta
 Kind = Literal["name", "number", "code", "source"]
 
 _CODE = re.compile(
-    r"https?://[!-~]*[\w/]|(?<![\w-])--[a-z][\w-]+|[\w.~-]*(?:/[\w.-]+)+\.[a-z]\w*"
-    r"|\b[A-Za-z][\w-]+\.[a-z]{2,5}\b|\b[A-Za-z]\w*_\w+",
+    r"https?://[!-~]*[\w/]|(?<![\w-])--[a-z][\w-]+|(?<![\w.~/-])[\w.~/-]+(?<=\w\w)\.[a-z]\w*"
+    r"|\b[A-Za-z]\w*_\w+",
     re.A,
 )
 _NUMBER = re.compile(r"(?<![A-Za-z\d.])v?\d+(?:[.,:/-]\d+)*")
 _WORD = re.compile(r"@[\w-]+|[A-Za-zÀ-ɏЀ-ӿ][A-Za-zÀ-ɏЀ-ӿ\d]++(?!['’]t\b)")
 # In a headline every word has a capital.
-_HEADLINE = re.compile(r"(?:[A-Z][\w'’]*,? (?:[a-z]{1,4} ){0,2}){4,}[A-Z]\w*")
+_HEADLINE = re.compile(r"\b(?:[A-Z][\w'’]*,? (?:[a-z]{1,4} ){0,2}){4,}[A-Z]\w*")
 _SENTENCE_START = re.compile(r"(?:^|[.!?:;|—–→(\"“]|\s-)[\W_]*$")
 # A capital at the start of a sentence is a name only if the word acts like a person.
 _ACTS = re.compile(

@@ -8,6 +8,7 @@ from typing import TypeVar
 from memtui.notes.links import CODE_SPAN
 
 _Answer = TypeVar("_Answer")
+_PLAIN = str.maketrans("\n\t\u00a0\u202f’", "    '")
 _QUOTED = re.compile(
     r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|《[^》\n]{1,300}》'
     r"|(?<!\w)['‘][^'’\n]{1,300}['’](?!\w)|\[\[[^\[\]\n]+\]\]|\]\([^()\s]+\)|https?://[!-~]+"
@@ -20,8 +21,8 @@ def remembered(read: Callable[[str], _Answer]) -> Callable[[str], _Answer]:
 
 
 def own_words(text: str) -> str:
-    """`text` with code, quotations and link targets blanked out. Every offset stays."""
-    return _QUOTED.sub(_blank, CODE_SPAN.sub(_blank, text))
+    """`text` with code, quotations and link targets blanked out, and plain spaces. Offsets stay."""
+    return _QUOTED.sub(_blank, CODE_SPAN.sub(_blank, text)).translate(_PLAIN)
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -6,6 +6,7 @@ from datetime import date
 
 from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
+from memtui.audit.checks.prose import own_words
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import make_absolute, relative_dates
 from memtui.changes.edits import Reword
@@ -39,7 +40,7 @@ def _is_dated_record(entry: Entry) -> bool:
 def _written_on(history: History, entry: Entry, words: str) -> date | None:
     """The entry's own date, unless `words` came later; else the commit that first had them."""
     story = [event for event in history.blame(entry) if event.kind != "removed"]
-    first = next((event for event in story if words in event.entry.text), story[-1])
+    first = next((event for event in story if words in own_words(event.entry.text)), story[-1])
     own = (parse_date(value) for key in ("added", "date") for value in entry.meta.get(key, ()))
     if first.kind == "added" and (day := next(filter(None, own), None)):
         return day

@@ -71,11 +71,10 @@ def relative_dates(text: str) -> tuple[Phrase, ...]:
     phrases = [
         Phrase(found[0], found)
         for sentence in _SENTENCE.finditer(prose)
+        if not (_HABIT.search(sentence[0]) or _AS_OF.search(sentence[0]))
         for pattern in (_ENGLISH, _CHINESE)
         for found in pattern.finditer(prose, *sentence.span())
-        if not _HABIT.search(sentence[0])
-        and not _AS_OF.search(sentence[0])
-        and not _ABSOLUTE.search(prose, max(found.start() - 16, 0), found.end() + 16)
+        if not _ABSOLUTE.search(prose, max(found.start() - 16, 0), found.end() + 16)
     ]
     return tuple(sorted(phrases, key=lambda phrase: phrase.found.start()))
 
@@ -142,7 +141,7 @@ def _weekday(day: date, weekday: int, step: int) -> str | None:
 
 
 def _in_english(meant: str, before: str, after: str, is_capital: bool) -> str:
-    if not (_PREPOSITION.search(before) or after.startswith(("'s", "’s", ":"))):
+    if not (_PREPOSITION.search(before[-20:]) or after.startswith(("'s", "’s", ":"))):
         is_day = re.search(r"\d-\d\d-\d", meant) and "week" not in meant
         meant = f"{'on' if is_day else 'in'} {meant}"
     return meant[0].upper() + meant[1:] if is_capital else meant

@@ -20,6 +20,7 @@ MONDAY = date(2026, 10, 5)
         ),
         ("Due the day after tomorrow", "Due on 2026-10-07"),
         ("Ann is away next week", "Ann is away in the week of 2026-10-12"),
+        ("Ann is away next\u00a0month", "Ann is away in 2026-11"),
         ("Moved 3 days ago", "Moved on 2026-10-02"),
         ("The trial ends in two days", "The trial ends on 2026-10-07"),
         ("Hired two months ago", "Hired in 2026-08"),
