@@ -7,25 +7,103 @@ first use, so that the merge driver and the first screen do not wait for them.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from memtui.changes.diff import Change
-    from memtui.errors import DecisionNeededError, MemtuiError
-    from memtui.memory import Memory
-    from memtui.notes.entry import Entry
-
 __version__ = "0.1.0"
-__all__ = ["Change", "DecisionNeededError", "Entry", "Memory", "MemtuiError"]
+__all__ = [
+    "Answer",
+    "CancelledError",
+    "CautionError",
+    "Change",
+    "Conflict",
+    "Context",
+    "Decision",
+    "DecisionNeededError",
+    "Dream",
+    "Entry",
+    "Event",
+    "Finding",
+    "GitError",
+    "Item",
+    "LaterEditsError",
+    "Memory",
+    "MemtuiError",
+    "ModelError",
+    "ModelSettings",
+    "NewerFormatError",
+    "NotFoundError",
+    "Outcome",
+    "PendingChangesError",
+    "Proposal",
+    "Report",
+    "Run",
+    "Verdict",
+    "Window",
+]
 
 _HOMES = {
-    "Change": "changes.diff",
-    "DecisionNeededError": "errors",
-    "Entry": "notes.entry",
-    "Memory": "memory",
-    "MemtuiError": "errors",
+    "audit.checks.finding": ("Finding",),
+    "audit.cohort": ("Window",),
+    "audit.item": ("Item",),
+    "audit.rate": ("Report",),
+    "audit.verdicts": ("Verdict",),
+    "changes.diff": ("Change",),
+    "changes.merge": ("Conflict", "Decision"),
+    "curate.action": ("Outcome",),
+    "curate.reversal": ("LaterEditsError",),
+    "dream.model": ("ModelError", "ModelSettings"),
+    "dream.proposal": ("Dream", "Proposal"),
+    "errors": (
+        "CancelledError",
+        "CautionError",
+        "DecisionNeededError",
+        "GitError",
+        "MemtuiError",
+        "NewerFormatError",
+        "NotFoundError",
+        "PendingChangesError",
+    ),
+    "history.history": ("Event",),
+    "history.runs": ("Run",),
+    "memory": ("Memory",),
+    "notes.entry": ("Entry",),
+    "recall.ask": ("Answer",),
+    "recall.context": ("Context",),
 }
 
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
+if TYPE_CHECKING:
+    from memtui.audit.checks.finding import Finding
+    from memtui.audit.cohort import Window
+    from memtui.audit.item import Item
+    from memtui.audit.rate import Report
+    from memtui.audit.verdicts import Verdict
+    from memtui.changes.diff import Change
+    from memtui.changes.merge import Conflict, Decision
+    from memtui.curate.action import Outcome
+    from memtui.curate.reversal import LaterEditsError
+    from memtui.dream.model import ModelError, ModelSettings
+    from memtui.dream.proposal import Dream, Proposal
+    from memtui.errors import (
+        CancelledError,
+        CautionError,
+        DecisionNeededError,
+        GitError,
+        MemtuiError,
+        NewerFormatError,
+        NotFoundError,
+        PendingChangesError,
+    )
+    from memtui.history.history import Event
+    from memtui.history.runs import Run
+    from memtui.memory import Memory
+    from memtui.notes.entry import Entry
+    from memtui.recall.ask import Answer
+    from memtui.recall.context import Context
+else:
+    # Hidden from type checkers, which would take any misspelt name for one of these.
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"memtui.{home}"), name)
         raise AttributeError(f"module 'memtui' has no attribute {name!r}")
-    return getattr(import_module(f"memtui.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

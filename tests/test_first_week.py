@@ -14,7 +14,9 @@ class Clone(Repo):
         return ran.json
 
     def learn(self, text, file=NOTE):
-        return self.do("add", text, "--file", file, "--source", f"https://example.com/{self.path.name}")
+        return self.do(
+            "add", text, "--file", file, "--source", f"https://example.com/{self.path.name}"
+        )
 
     def ref(self, words):
         (entry,) = self.do("search", f'"{words}"')["entries"]

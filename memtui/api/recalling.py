@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 
 from memtui import clock
 from memtui.api.base import Base
-from memtui.config import load_config
 from memtui.history.days import When, snapshot_at
 from memtui.notes.entry import Entry
 
 if TYPE_CHECKING:
+    from memtui.dream.model import ModelSettings
     from memtui.recall.ask import Answer
     from memtui.recall.context import Context
     from memtui.recall.relevance import Relevance
@@ -51,7 +51,7 @@ class Recalling(Base):
         self,
         question: str,
         *,
-        model: str | None = None,
+        model: "ModelSettings | str | None" = None,
         progress: Callable[[str], None] | None = None,
     ) -> "Answer":
         """A model's answer, with checked citations; failing that, the question's context.
@@ -59,10 +59,12 @@ class Recalling(Base):
         `progress` is told each step, over and over while a model works, and cancels by raising
         CancelledError.
         """
-        from memtui.dream.model import choose_model
+        from memtui.dream.model import ModelSettings, choose_model
         from memtui.recall.ask import ask
 
-        chosen = choose_model(load_config(self.root), model)
+        chosen = (
+            model if isinstance(model, ModelSettings) else choose_model(self._store.config, model)
+        )
         return ask(
             self._relevance(), question, chosen, DEFAULT_BUDGET, progress or (lambda _: None)
         )

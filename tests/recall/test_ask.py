@@ -37,13 +37,13 @@ def story(tmp_path_factory):
 
 
 @pytest.fixture
-def asked(story, configure):
+def asked(story):
     """Ask a model that gives these replies; returns the answer and the prompts that it got."""
 
     def ask(*replies, question=QUESTION, progress=None, **settings):
         with ModelServer(*replies) as server, story.open() as memory:
-            configure(server.config(retries=0, **settings))
-            return memory.ask(question, progress=progress), server.prompts
+            model = server.settings(retries=0, **settings)
+            return memory.ask(question, model=model, progress=progress), server.prompts
 
     return ask
 
@@ -171,7 +171,10 @@ def test_command(story, configure):
         configure(server.config("models.local"))
         data = story.memtui("ask", QUESTION, "--model", "local", "--json").json
         shown = story.memtui("ask", QUESTION, "--model", "local").out
+        configure(server.config())
+        by_default = story.memtui("ask", QUESTION).out
     assert (data["text"], data["fallback"], data["entries"][0]["line"]) == ("On Thursday.", "", 2)
+    assert by_default == shown
     assert "ship.md:2  The train leaves on Thursday" in shown
 
 
