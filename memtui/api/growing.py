@@ -63,7 +63,7 @@ class Growing(Base):
         return cls(root)
 
     @staticmethod
-    def find() -> list["FoundMemory"]:
+    def discover() -> list["FoundMemory"]:
         """The memories on this machine, the most recently written first. Opens none of them."""
         from memtui.history.agents import find_memories
 
@@ -97,8 +97,8 @@ class Growing(Base):
         self,
         text: str,
         file: str | None = None,
-        source: str | None = None,
         *,
+        source: str | None = None,
         repeat: bool = False,
         **options: Unpack[WriteOptions],
     ) -> "Added":

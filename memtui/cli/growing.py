@@ -69,7 +69,7 @@ def add(
         raise typer.BadParameter(f"no such option: {text}")
     memory = open_memory(context)
     options = write_options(yes, dry_run, commit_pending)
-    added = memory.add(text, file, source, repeat=repeat, **options)
+    added = memory.add(text, file, source=source, repeat=repeat, **options)
     if as_json:
         pinned = memory.pinned()
         entry, *near = (output.entry_json(pinned, e) for e in (added.entry, *added.near))
@@ -114,7 +114,7 @@ def snapshot(context: typer.Context, as_json: Json = False) -> None:
 @commands.command()
 def agents(as_json: Json = False) -> None:
     """List the agents' memories on this machine."""
-    found = Memory.find()
+    found = Memory.discover()
     if as_json:
         rows = [{**vars(m), "path": str(m.path), "modified": m.modified.isoformat()} for m in found]
         output.print_json({"agents": rows})

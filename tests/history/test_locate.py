@@ -182,4 +182,4 @@ def test_agents_lists_every_memory_once_and_opens_none(home, tmp_path, configure
     assert not (home / ".local").exists()
 
     opened = Memory(folder(tmp_path / "opened", {"a.md": "- A\n"})).root
-    assert opened in [memory.path for memory in Memory.find()]
+    assert opened in [memory.path for memory in Memory.discover()]
