@@ -44,8 +44,8 @@ class Resolving(Base):
 
         return finish(self._store, **options)
 
-    def abort(self) -> Outcome:
-        """Abort the git operation, after copying the files that this changes."""
+    def abort_merge(self) -> Outcome:
+        """Abort the merge, rebase or other git operation, after copying the files that this changes."""
         from memtui.curate.resolve.resolver import abort
 
         return abort(self._store)

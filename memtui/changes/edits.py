@@ -64,7 +64,7 @@ def apply_edits(snapshot: Snapshot, edits: Iterable[Edit]) -> dict[str, bytes | 
         document = snapshot.document(path)
         if document.skipped:
             raise MemtuiError(f"{path} cannot be edited: {document.skipped}")
-        text = _edit_entries(document, [edit for edit in own if not isinstance(edit, Append)])
+        text = _edit_entries(snapshot, path, [edit for edit in own if not isinstance(edit, Append)])
         if path not in snapshot.files:
             text = _new_note(path)
         for edit in own:
@@ -111,13 +111,23 @@ def _has_section(document: Document, entry: Entry) -> bool:
     return titles.issuperset(entry.headings)
 
 
-def _edit_entries(document: Document, edits: list[Reword | Remove]) -> str:
+def start_with_marker(snapshot: Snapshot, entry: Entry) -> int:
+    """The position of an entry's first block: a dream's marker belongs to the entry below it."""
+    marker = snapshot.layout.dream_marker
+    above = snapshot.document(entry.path).blocks[entry.index - 1] if entry.index else None
+    is_marker = marker and above and not above.is_entry and above.text.lstrip().startswith(marker)
+    return entry.index - bool(is_marker)
+
+
+def _edit_entries(snapshot: Snapshot, path: str, edits: list[Reword | Remove]) -> str:
+    document = snapshot.document(path)
     blocks = document.blocks
-    raws, removed, reworded = [block.raw for block in blocks], set(), set()
+    raws, removed, reworded = [block.raw for block in blocks], set[int](), set[int]()
     for edit in edits:
-        index = find_again(document, edit.entry).index
+        entry = find_again(document, edit.entry)
+        index = entry.index
         if isinstance(edit, Remove):
-            removed.add(index)
+            removed.update((start_with_marker(snapshot, entry), index))
         else:
             raws[index] = _reworded(Block(blocks[index].kind, raws[index]), edit, document.newline)
             reworded.add(index)

@@ -44,7 +44,7 @@ def resolve(
         raise typer.BadParameter("--abort stands alone")
     memory, outcome = open_memory(context), Outcome(None)
     if abort:
-        outcome = memory.abort()
+        outcome = memory.abort_merge()
     if conflict is None:
         state = memory.conflicts()
     else:

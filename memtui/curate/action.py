@@ -20,6 +20,13 @@ class WriteOptions(TypedDict, total=False):
     commit_pending: bool
 
 
+def check_options(options: WriteOptions) -> None:
+    """Python does not check `**options`, and a misspelt `dry_run` would write."""
+    if unknown := options.keys() - WriteOptions.__annotations__:
+        known = ", ".join(WriteOptions.__annotations__)
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}; the options are {known}")
+
+
 @dataclass(frozen=True)
 class Outcome:
     """`commit` is None when nothing was written. `notes` are things the person should know."""

@@ -181,7 +181,8 @@ def landed(repository: Repository, record: Record, head: str | None) -> str | No
     if head is None or head == record.head:
         return None
     span = f"{record.head}..{head}" if record.head else head
-    for commit in repository.text("rev-list", "--reverse", span, "--", ".").split():
+    # This fails, and finds nothing, if history was rewritten and the old HEAD is gone.
+    for commit in repository.text("rev-list", "--reverse", span, "--", ".", check=False).split():
         tree = repository.tree(commit)
         if all(
             holds(repository.blob(tree[path]) if path in tree else None, record.before[path], data)

@@ -10,7 +10,7 @@ from typing import Unpack
 from memtui.audit.log import BRANCH, AuditLog
 from memtui.changes.diff import Change, diff
 from memtui.curate import committing, operation
-from memtui.curate.action import WriteOptions
+from memtui.curate.action import WriteOptions, check_options
 from memtui.curate.driver_setup import NAME, driver_command
 from memtui.curate.lock import Inherit
 from memtui.curate.remote import Remote
@@ -42,6 +42,7 @@ class Synced:
 
 
 def sync(store: Store, step: Step, **options: Unpack[WriteOptions]) -> Synced:
+    check_options(options)
     repository = store.repository
     if repository.plain:
         raise MemtuiError("This folder is not a git repository, so it has no remote to sync with")

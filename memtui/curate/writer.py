@@ -9,7 +9,7 @@ from typing import Unpack
 from memtui import clock
 from memtui.changes.diff import Change, diff
 from memtui.curate import committing, snapshots
-from memtui.curate.action import Outcome, Plan, WriteOptions
+from memtui.curate.action import Outcome, Plan, WriteOptions, check_options
 from memtui.curate.disk import Disk
 from memtui.curate.landing import carry_out, settle_journal
 from memtui.curate.lock import PATIENCE_SECONDS, Inherit, locked
@@ -38,6 +38,7 @@ def write(
 
     `undoes` is the id of the record that this action takes back, or else the commit.
     """
+    check_options(options)
     repository = store.repository
     if options.get("dry_run"):
         snapshot = store.work_tree()

@@ -2,11 +2,11 @@
 
 import contextlib
 import itertools
-import os
 import random
 import shutil
 import signal
-import time
+import threading
+from functools import partial
 
 import pytest
 
@@ -15,7 +15,7 @@ from memtui.curate.lock import locked
 from memtui.errors import GitError
 from memtui.git.repository import Repository
 from tests.curate.conflicts import BASE, HERE, THERE, diverge
-from tests.curate.faults import crash, hook, start_child, wait, write_files
+from tests.curate.faults import at_step, crash, die, hook, start_child, wait, write_files
 from tests.repos import Repo
 
 BEFORE = {"a.md": b"- Stays\n- Moves\n", "b.md": b"- Other\n", "gone.md": b"- Goes\n"}
@@ -78,18 +78,30 @@ def test_kills_at_random_moments(repo, tmp_path, scaled, prepare):
     action = prepare(repo)
     repo.open().flag(repo.open().entries()[-1], "ok")
     verdicts, absent = repo.git("rev-parse", "memtui-audit"), state(repo)
+    trial, tally = copy_of(repo, tmp_path / "trial"), tmp_path / "steps"
     action(copy_of(repo, tmp_path / "warm").open())
-    trial, began = copy_of(repo, tmp_path / "trial"), time.monotonic()
-    assert wait(start_child(lambda: action(trial.open()))) == 0
-    seconds, whole = time.monotonic() - began, state(trial)
+
+    def rehearse():
+        steps = []
+        at_step(lambda event, about: steps.append("journal" in about), None)
+        action(trial.open())
+        tally.write_text(f"{steps.index(True)} {len(steps)}")
+
+    def doomed(step, delay):
+        steps = itertools.count()
+        at_step(lambda *_: next(steps) == step, threading.Timer(delay, die).start)
+        action(trial.open())
+
+    assert wait(start_child(rehearse)) == 0
+    (journal_begins, last), whole = map(int, tally.read_text().split()), state(trial)
     assert whole != absent
     chance = random.Random(7)
-    for _ in range(scaled(50)):
+    for n in range(scaled(50)):
+        # A moment is a step and a short delay. Most fall where the files are changing.
+        step = chance.randrange(journal_begins if n % 4 else 0, last)
+        delay = chance.choice([0, chance.uniform(0, 0.01)])
         copy_of(repo, trial.path)
-        child = start_child(lambda: action(trial.open()))
-        time.sleep(chance.uniform(0, seconds))
-        os.kill(child, signal.SIGKILL)
-        wait(child)
+        assert wait(start_child(partial(doomed, step, delay))) in (0, -signal.SIGKILL)
         memory = restart(trial)
         assert state(trial) in (absent, whole)
         assert trial.git("rev-parse", "memtui-audit") == verdicts

@@ -2,11 +2,16 @@ import contextlib
 
 from memtui.errors import MemtuiError
 from tests.curate.faults import busy_agent
-from tests.repos import find
+from tests.repos import Repo, find
 
 
-def test_no_line_of_a_busy_agent_is_lost_to_writes_or_their_undoing(repo, scaled):
-    count = scaled(200)
+def test_no_line_of_a_busy_agent_is_lost_to_writes_or_their_undoing(tmp_path, scaled):
+    """In rounds, because in one repository the agent's thousands of commits slow all down."""
+    for n in range(scaled(10)):
+        race(Repo.create(tmp_path / str(n)), 20)
+
+
+def race(repo, count):
     facts = [f"- Fact {n} is old" for n in range(count)]
     repo.commit({"MEMORY.md": "".join(f"{fact}\n" for fact in facts)})
     memory, expected, landed = repo.open(), list(facts), 0

@@ -69,6 +69,13 @@ def test_nothing_is_written_on_a_dry_run_or_for_the_same_text(notes, arguments):
     assert (ran.status, ran.json["commit"], state(notes)) == (0, None, before)
 
 
+def test_a_misspelt_option_does_not_write(notes):
+    before = state(notes)
+    with pytest.raises(TypeError, match="dryrun"):
+        notes.open().remove("b.md:1", dryrun=True)
+    assert state(notes) == before
+
+
 def test_the_plan_sees_the_files_as_they_are_when_writing(notes):
     memory = notes.open().pinned()
     port, bun = memory.entry("MEMORY.md:3"), memory.entry("MEMORY.md:4")

@@ -10,7 +10,7 @@ from memtui import clock
 from memtui.changes.diff import diff
 from memtui.changes.merge import MERGE, Conflict, Decision, Settled, merge
 from memtui.curate import committing, operation
-from memtui.curate.action import Outcome, WriteOptions
+from memtui.curate.action import Outcome, WriteOptions, check_options
 from memtui.curate.landing import carry_out
 from memtui.curate.operation import STASH_POP, UNNAMED, Operation, read_operation
 from memtui.curate.records import Record
@@ -77,6 +77,7 @@ def decide(store: Store, name: str, decision: Decision | None, dry_run: bool) ->
 
 def finish(store: Store, **options: Unpack[WriteOptions]) -> Outcome:
     """Write the result and let git go on. A rebase may then stop at its next commit."""
+    check_options(options)
     if current := read_operation(store.repository):
         return _finish_operation(store, current, **options)
 
