@@ -1,12 +1,12 @@
 """`relative-date`: "tomorrow" is wrong from the day after it was written."""
 
-import re
 from collections.abc import Iterator
 from datetime import date
 
 from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
 from memtui.audit.checks.prose import own_words
+from memtui.audit.checks.setting import is_dated_record
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import make_absolute, relative_dates
 from memtui.changes.edits import Reword
@@ -14,12 +14,10 @@ from memtui.history.history import History
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
 
-_DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/年]\d{1,2}[-/月]\d")
-
 
 def find(subject: Subject) -> Iterator[Sighting]:
     for entry in subject.notes.entries:
-        if (phrases := relative_dates(entry.text)) and not _is_dated_record(entry):
+        if (phrases := relative_dates(entry.text)) and not is_dated_record(entry):
             words = phrases[0].words
             day = _written_on(subject.view.history, entry, words)
             text = make_absolute(entry.text, day) if day else entry.text
@@ -29,12 +27,6 @@ def find(subject: Subject) -> Iterator[Sighting]:
             written = f"; it was written on {day}" if day else ""
             message = f"“{words}” means another day each time it is read{written}"
             yield Sighting(entry.block.normal, message, (entry,), fix)
-
-
-def _is_dated_record(entry: Entry) -> bool:
-    """Under a date, beside one or led by one, an entry is a diary's, and its day is plain."""
-    cells = entry.text.split("|") if entry.block.kind == "row" else [entry.text]
-    return any(_DATE_FIRST.match(text) for text in (*cells, *entry.headings))
 
 
 def _written_on(history: History, entry: Entry, words: str) -> date | None:

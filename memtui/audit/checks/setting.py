@@ -19,6 +19,7 @@ _ONE_NOTE_EACH = re.compile(
     r"(?:^|/)(?:people|persons|users|contacts|entities|customers|clients|services|hosts|repos)/"
 )
 _BOLD_TITLE = re.compile(r"\*\*[^*\n]{1,30}\*\*")
+_DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/年]\d{1,2}[-/月]\d")
 _FIELD = re.compile(r"[^:：\n.。]{1,30}(?::[*_\s]|：)")
 
 
@@ -58,6 +59,12 @@ def same_subject(first: Setting, second: Setting) -> bool:
         folders = {posixpath.dirname(place.path) for place in (first, second)}
         return first.path != second.path and (len(folders) > 1 or folders == {""})
     return True
+
+
+def is_dated_record(entry: Entry) -> bool:
+    """Under a date, beside one or led by one, an entry is a diary's, and its day is plain."""
+    cells = entry.text.split("|") if entry.block.kind == "row" else [entry.text]
+    return any(_DATE_FIRST.match(text) for text in (*cells, *entry.headings))
 
 
 def opens_list(block: Block) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from memtui.audit.checks.check import Sighting, removal
 from memtui.audit.checks.prose import own_words, remembered
+from memtui.audit.checks.setting import is_dated_record
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.tense import rule_word
 
@@ -20,14 +21,15 @@ _PASSING = re.compile(
     r"|(?:目前|现在|当前|^)正在|正在(?:排查|调试|等待)|临时(?:改|用|关|开|禁用|切|把)"
 )
 _SECOND_SENTENCE = re.compile(r"[.;!?]\s+\S|[。；！？]\S")
-_CONDITION = re.compile(r"\b(?:if|when|unless|whether)\b|如果|每当")
+_CONDITION = re.compile(r"\b(?:if|when|while|unless|whether)\b|如果|每当")
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
     for entry in subject.notes.entries:
-        words = _passing_words(entry.text)
+        if not (words := _passing_words(entry.text)) or is_dated_record(entry):
+            continue
         # An entry that has been given a lifetime will go when that runs out.
-        if words and not entry.meta.keys() & {"expires", "until", "importance"}:
+        if not entry.meta.keys() & {"expires", "until", "importance"}:
             message = f"“{words}” marks a passing state, which will mislead once it is over"
             # In a longer entry, the rest may be worth keeping.
             fix = None if _SECOND_SENTENCE.search(entry.text) else removal((entry,))

@@ -65,13 +65,13 @@ class Phrase(NamedTuple):
 @remembered
 def relative_dates(text: str) -> tuple[Phrase, ...]:
     """Those outside code, quotations, standing rules and sentences that give the date too."""
-    if not _HINT.search(text.lower()):
+    if not _HINT.search(text.lower()) or _AS_OF.search(text):
         return ()
     prose = own_words(text)
     phrases = [
         Phrase(found[0], found)
         for sentence in _SENTENCE.finditer(prose)
-        if not (_HABIT.search(sentence[0]) or _AS_OF.search(sentence[0]))
+        if not _HABIT.search(sentence[0])
         for pattern in (_ENGLISH, _CHINESE)
         for found in pattern.finditer(prose, *sentence.span())
         if not _ABSOLUTE.search(prose, max(found.start() - 16, 0), found.end() + 16)

@@ -29,6 +29,11 @@ def test_a_dream_that_drops_details(repo, found, before, after, lost):
         ("Always retry the upload 3 times", "Retry the upload three times"),
         ("The shop has 120 plants in stock", "The shop has 140 plants in stock"),
         ("Ines owns billing; Tomo runs the API", "Ines owns billing\n- Tomo runs the API"),
+        ("Still to build: Gift Cards, search, export", "Still to build: search, export; rest done"),
+        (
+            "Ports 21, 22, 23, 24, 25, 26 are shut since 2019",
+            "Ports 21, 22, 23, 24, 25, 26 are shut",
+        ),
         ("Use bun\n- Test server was on port 8123", "Use bun\n- Ask before deploys"),
     ],
 )

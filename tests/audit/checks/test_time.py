@@ -99,6 +99,8 @@ def test_passing_states(found):
         "Never keep files for now-defunct teams",
         "Write scratch files to /tmp/build",
         "Use the standby for now [expires: 2026-11-01]",
+        "The page updates while the job is still running",
+        "2026-10-05: the queue was down this morning",
         "临时文件放在 tmp 目录",
     ]
     findings = found("transient", {"a.md": "".join(f"- {t}\n" for t in passing + lasting)})
