@@ -30,6 +30,7 @@ REWORDING = 0.5
 REWORDING_ALONE = 0.38
 REWORDING_SAME_SOURCE = 0.2
 BEYOND_DOUBT = 0.8
+LEAST_SHARED = 0.3
 PART_CONTAINED = 0.75
 PART_OWN = 0.4
 
@@ -195,9 +196,14 @@ class _Matcher:
     def _pair_alike(self) -> None:
         old, new = list(self.old), list(self.new)
         close = neighbours([s.block.words for s in old], [s.block.words for s in new])
-        pairs = [(old[i], new[j]) for i, j in close if self._may_link(old[i], new[j])]
-        if not pairs:
-            return
+        pairs = filter(_worth_scoring, ((old[i], new[j]) for i, j in close))
+        if allowed := [pair for pair in pairs if self._may_link(*pair)]:
+            self._pair_scored(allowed, Counter((spot.path, spot.gap) for spot in (*old, *new)))
+        else:
+            self._pair_by_label()
+
+    def _pair_scored(self, pairs: list[Pair], crowd: Counter[tuple[str, int]]) -> None:
+        """`crowd` counts the unexplained entries of both sides in each gap."""
         rarity = self._rarity()
         scores = {(a, b): rarity.dice(a.block.words, b.block.words) for a, b in pairs}
         self._pair_wholes(scores, rarity)
@@ -206,7 +212,6 @@ class _Matcher:
             if scores[a, b] >= BEYOND_DOUBT or not self._share_a_template(a, b):
                 self._link("reworded", [a], [b])
         self._pair_by_label()
-        crowd = Counter((spot.path, spot.gap) for spot in (*old, *new))
         for a, b in filter(self._is_in_place, self._still_open(pairs)):
             is_alike = _alike_in_place(a.block, b.block, rarity, crowd[a.path, a.gap] == 2)
             if is_alike and not self._share_a_template(a, b):
@@ -286,6 +291,14 @@ class _Matcher:
 
 def _heading(spot: Spot, side: Mapping[str, Document]) -> tuple[str, ...]:
     return side[spot.path].entry_by_index[spot.position].headings[-1:]
+
+
+def _worth_scoring(pair: Pair) -> bool:
+    """No weighting lifts a stray shared word or two to a rewording, unless the place agrees."""
+    old, new = pair
+    first, second = old.block.words, new.block.words
+    is_close = len(first & second) > LEAST_SHARED * min(len(first), len(second))
+    return is_close or (old.gap == new.gap and old.path == new.path)
 
 
 def _alike_in_place(old: Block, new: Block, rarity: Rarity, is_alone: bool) -> bool:
