@@ -18,8 +18,15 @@ class Resolving(Base):
         """Whether a memory file is in conflict or holds markers. Cheap enough to poll."""
         from memtui.changes.markers import marker_blocks
 
-        documents = self._view().snapshot.documents().values()
-        return any(map(marker_blocks, documents)) or self._store.repository.has_conflicts_in_root()
+        repository, documents = self._store.repository, self._view().snapshot.documents()
+        if repository.has_conflicts_in_root() or any(map(marker_blocks, documents.values())):
+            return True
+        if not repository.operation():
+            return False
+        from memtui.curate.operation import is_sync_merge
+
+        # Sync may have found a conflict across files, which git does not see.
+        return is_sync_merge(repository)
 
     def conflicts(self) -> "Resolution":
         """The stopped git operation or else the committed markers, with the decisions so far."""
@@ -45,7 +52,7 @@ class Resolving(Base):
         return finish(self._store, **options)
 
     def abort_merge(self) -> Outcome:
-        """Abort the merge, rebase or other git operation, after copying the files that this changes."""
+        """Abort the merge or other git operation, after copying the files that this changes."""
         from memtui.curate.resolve.resolver import abort
 
         return abort(self._store)

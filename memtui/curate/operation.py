@@ -63,14 +63,18 @@ def read_operation(repository: Repository) -> Operation | None:
         s.path for s in stages if not s.path.startswith(repository.prefix) or s.mode[:3] != "100"
     }
     unmerged: dict[str, dict[int, Stage]] = {}
-    for stage in stages:
-        if stage.path not in left:
-            unmerged.setdefault(stage.path.removeprefix(repository.prefix), {})[stage.number] = (
-                stage
-            )
+    for stage in (stage for stage in stages if stage.path not in left):
+        path = stage.path.removeprefix(repository.prefix)
+        unmerged.setdefault(path, {})[stage.number] = stage
     a = repository.head()
     base, b = _base_and_incoming(repository, kind, a)
     return Operation(kind, base, a, b, unmerged, tuple(sorted(left)))
+
+
+def is_sync_merge(repository: Repository) -> bool:
+    """Whether the merge in progress is one that `sync` began."""
+    trailer = f"\n{ACTION_TRAILER}: sync"
+    return repository.operation() == "merge" and trailer in _read_state(repository, "MERGE_MSG")
 
 
 def conclude(repository: Repository, paths: Collection[str], inherit: Inherit) -> str | None:
@@ -80,9 +84,8 @@ def conclude(repository: Repository, paths: Collection[str], inherit: Inherit) -
     if kind is None or repository.has_unmerged_files():
         return None
     for _ in committing.attempts():
-        result = repository.run(
-            *_next_step(repository, kind), check=False, env=_NO_EDITOR, **inherit
-        )
+        command = ("--no-literal-pathspecs", *_next_step(repository, kind))
+        result = repository.run(*command, check=False, env=_NO_EDITOR, **inherit)
         # Stopping at the next commit's conflict is progress too.
         if not result.status or repository.head() != head or repository.has_unmerged_files():
             return moved if (moved := repository.head()) != head else None
@@ -119,11 +122,9 @@ def abort(repository: Repository, operation: Operation, inherit: Inherit) -> Non
     stashed = {*repository.paths(*compared), *(stage.path for stage in _stages(repository))}
     staged = repository.paths("diff-index", "--cached", "-z", "--name-only", "HEAD")
     listing = b"".join(b":(top,literal)%s\0" % os.fsencode(p) for p in stashed.intersection(staged))
-    committing.insist(
-        *(repository, inherit, "--no-literal-pathspecs", "restore", "--source=HEAD", "--staged"),
-        *("--worktree", "--pathspec-from-file=-", "--pathspec-file-nul"),
-        stdin=listing,
-    )
+    restore = ("--no-literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree")
+    source = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    committing.insist(repository, inherit, *restore, *source, stdin=listing)
 
 
 def starting_point(repository: Repository) -> str:
@@ -193,14 +194,10 @@ def _next_step(repository: Repository, kind: str) -> tuple[str, ...]:
     if kind == "merge":
         is_labelled = f"\n{ACTION_TRAILER}: " in _read_state(repository, "MERGE_MSG")
         trailer = () if is_labelled else ("--trailer", f"{ACTION_TRAILER}: resolve")
-        return ("--no-literal-pathspecs", "commit", "--no-edit", "--cleanup=strip", *trailer)
+        return ("commit", "--no-edit", "--cleanup=strip", *trailer)
     # If the decisions leave nothing of a commit, git wants to be told to pass over it.
     # `rebase --skip` discards uncommitted changes, so there must be none.
     scope = ("HEAD",) if kind in ("rebase", "git am") else ("--cached", "HEAD")
     is_empty = not repository.run("diff", "--quiet", "--no-ext-diff", *scope, check=False).status
     skips = is_empty and not (repository.git_dir / "rebase-merge").exists()
-    return (
-        "--no-literal-pathspecs",
-        kind.removeprefix("git "),
-        "--skip" if skips else "--continue",
-    )
+    return kind.removeprefix("git "), "--skip" if skips else "--continue"

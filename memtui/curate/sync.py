@@ -14,7 +14,7 @@ from memtui.curate.action import WriteOptions, check_options
 from memtui.curate.driver_setup import NAME, driver_command
 from memtui.curate.lock import Inherit
 from memtui.curate.remote import Remote
-from memtui.curate.resolve.resolver import finish, resolution
+from memtui.curate.resolve.resolver import abort, finish, resolution
 from memtui.curate.resolve.state import Resolution
 from memtui.curate.writer import heed_layout, settle_pending, writing
 from memtui.errors import GitError, MemtuiError
@@ -48,7 +48,7 @@ def sync(store: Store, step: Step, **options: Unpack[WriteOptions]) -> Synced:
         raise MemtuiError("This folder is not a git repository, so it has no remote to sync with")
     if repository.operation() or repository.has_unmerged_files():
         waiting = resolution(store)
-        if options.get("dry_run") or not _is_own_merge(repository) or waiting.undecided:
+        if options.get("dry_run") or waiting.undecided or not operation.is_sync_merge(repository):
             return Synced("", conflicts=waiting)
         finish(store, **options)
     remote = Remote.of(repository, committing.require_ready(repository))
@@ -72,12 +72,6 @@ def sync(store: Store, step: Step, **options: Unpack[WriteOptions]) -> Synced:
                 return result
         time.sleep(random.uniform(0, 0.05 * attempt))
     raise GitError(f"Others kept pushing to {remote.name} first", "Nothing is lost. Sync again.")
-
-
-def _is_own_merge(repository: Repository) -> bool:
-    message = repository.git_dir / "MERGE_MSG"
-    own = committing.message("sync", "").strip().encode()
-    return repository.operation() == "merge" and message.exists() and own in message.read_bytes()
 
 
 def _outgoing(remote: Remote, head: str | None, upstream: str | None) -> list[str]:
@@ -132,29 +126,35 @@ def _pull(
         notes += settle_pending(store, incoming, options.get("commit_pending", False), inherit)
         committing.require_ready(repository)
         _merge(repository, upstream, so_far.remote, inherit)
-    so_far = replace(so_far, notes=(*so_far.notes, *notes))
-    if repository.operation():
-        waiting = resolution(store)
-        if waiting.undecided or waiting.left_to_git:
-            return replace(so_far, conflicts=waiting)
+    return replace(so_far, notes=(*so_far.notes, *notes), conflicts=_finish(store, **options))
+
+
+def _finish(store: Store, **options: Unpack[WriteOptions]) -> Resolution:
+    """Commit the waiting merge, or else give what a person must decide first."""
+    if not store.repository.operation():
+        return Resolution()
+    waiting = resolution(store)
+    if waiting.undecided or waiting.left_to_git or not operation.is_sync_merge(store.repository):
+        return waiting
+    try:
         finish(store, **options)
-    return so_far
+    except GitError as error:
+        raise GitError(error.message, " ".join(abort(store).notes)) from None
+    return Resolution()
 
 
 def _merge(repository: Repository, commit: str, name: str, inherit: Inherit) -> None:
-    """Leave the merge committed, or stopped at conflicts, or else not begun."""
+    """Fast-forward, or leave the merge waiting to be finished by entry."""
     # `union` is replaced too, because it brings removed entries back.
     drivers = (f"merge.{driver}.driver={driver_command()}" for driver in (NAME, "union"))
     settings = [part for setting in (f"merge.default={NAME}", *drivers) for part in ("-c", setting)]
-    options = ("--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash", "--no-log")
+    options = ("--ff", "--no-commit", "--no-squash", "--no-edit", "--no-autostash", "--no-log")
     text = committing.message("sync", f"Merge {name}")
     command = ("--no-literal-pathspecs", *settings, "merge", *options, "-m", text, commit)
     for _ in committing.attempts():
         result = repository.run(*command, check=False, **inherit)
         if not result.status or repository.has_unmerged_files():
             return
-        if begun := operation.read_operation(repository):
-            operation.abort(repository, begun, inherit)
         if not committing.is_contention(result):
             break
     raise committing.refusal(result)

@@ -15,9 +15,9 @@ MARKED = "<<<<<<< a\n- Port is 80\n||||||| base\n- Port is 8\n=======\n- Port is
 
 @pytest.fixture
 def journal(repo):
-    """An action that a crash stopped after two of its four files."""
+    """An action that a crash stopped after three of its four files."""
     repo.commit({"a.md": "- Stays\n- Moves\n", "b.md": "- Other\n", "gone.md": "- Goes\n"})
-    repo.write({"b.md": "- Other\n- Moves\n", "new.md": "- New\n"})
+    repo.write({"b.md": "- Other\n- Moves\n", "new.md": "- New\n", "gone.md": None})
     return shutil.copytree(FORMATS / "journal-1", repo.path / ".git/memtui/journal")
 
 

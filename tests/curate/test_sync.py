@@ -76,6 +76,28 @@ def test_a_real_conflict_waits_for_a_person(clones, hub, attributes):
     assert (two.memtui("sync").status, hub.head) == (0, two.head)
 
 
+@pytest.mark.parametrize("is_removed", [True, False])
+def test_a_change_follows_an_entry_that_the_other_side_moved(clones, is_removed):
+    one, two = clones
+    port = "- Port is 80 for the web server\n"
+    one.commit({"MEMORY.md": BASE.replace(port, ""), "web.md": f"# Web\n\n{port}"})
+    one.open().sync()
+    two.commit({"MEMORY.md": BASE.replace(port, "" if is_removed else port.replace("80", "443"))})
+    ran = two.memtui("sync", "--json")
+    assert ran.status == 0
+    ports = [(entry.path, entry.text) for entry in two.open().entries() if "Port" in entry.text]
+    assert ports == ([] if is_removed else [("web.md", "Port is 443 for the web server")])
+    assert two.git("status", "--porcelain") == ""
+
+
+def test_a_conflict_that_git_does_not_see(clones):
+    port = "- Port is 80 for the web server\n"
+    for clone, name in zip(clones, ("443", "8080"), strict=True):
+        clone.commit({"MEMORY.md": BASE.replace(port, ""), f"{name}.md": port.replace("80", name)})
+        done = clone.open().sync()
+    assert (len(done.conflicts.undecided), clones[1].open().has_conflicts()) == (1, True)
+
+
 def test_verdicts_are_joined_and_counted_until_pushed(clones):
     one, two = clones
     one.open().flag("MEMORY.md:3", "wrong")
@@ -123,7 +145,7 @@ def test_a_refused_merge_is_taken_back_and_a_refused_push_says_why(clones, hub):
     add(two, "Uses fish")
     two.git("push")
     add(one, "Likes tea")
-    before, refusing = one.files(), hook(one, "pre-merge-commit", "echo no merges; exit 1")
+    before, refusing = one.files(), hook(one, "pre-commit", "echo no merges; exit 1")
     assert "no merges" in one.memtui("sync").err
     assert (one.files(), bool(one.open().conflicts())) == (before, False)
     refusing.write_text("#!/bin/sh\necho frozen; exit 1\n")

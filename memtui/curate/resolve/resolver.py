@@ -107,16 +107,12 @@ def abort(store: Store) -> Outcome:
 def _shown(
     repository: Repository, snapshot: Snapshot, current: Operation | None, work: _Work
 ) -> Resolution:
-    questions = tuple(
-        Question(
-            conflict,
-            *label_sides(
-                repository, snapshot, conflict, work.sides.commits.get(conflict.path, Commits())
-            ),
-            work.decisions.get(conflict.id),
-        )
-        for conflict in work.conflicts
-    )
+    def question(conflict: Conflict) -> Question:
+        commits = work.sides.commits.get(conflict.path, Commits())
+        sides = label_sides(repository, snapshot, conflict, commits)
+        return Question(conflict, *sides, work.decisions.get(conflict.id))
+
+    questions = tuple(map(question, work.conflicts))
     if current:
         about = (current.kind, operation.describe(repository, current))
         ending = (current.left_to_git, current.kind != UNNAMED)
@@ -173,9 +169,8 @@ def _finish_operation(store: Store, seen: Operation, **options: Unpack[WriteOpti
             )
             if landing := carry_out(repository, record, inherit):
                 save_decisions(repository, current.key, {})
-                return Outcome(
-                    landing.commit, _preview(work).changes, (*cautions, *_notes(current))
-                )
+                notes = (*cautions, *_notes(current))
+                return Outcome(landing.commit, _preview(work).changes, notes)
     raise overtaken()
 
 
@@ -190,19 +185,19 @@ def _notes(finished: Operation) -> list[str]:
         return [f"The memory is resolved. Resolve {names} with git, then finish."]
     if finished.makes_commit:
         return []
-    stash = (
-        ["The stash is kept: `git stash drop` removes it."] if finished.kind == STASH_POP else []
-    )
-    return ["The result is staged, and not committed.", *stash]
+    notes = ["The result is staged, and not committed."]
+    if finished.kind == STASH_POP:
+        notes.append("The stash is kept: `git stash drop` removes it.")
+    return notes
 
 
 def _copy_changed_files(store: Store) -> Path | None:
     """Git's abort discards whatever the agent wrote meanwhile, so first keep a copy."""
     repository = store.repository
-    start = operation.starting_point(repository)
-    changed = repository.paths("diff-index", "-z", "--name-only", "--relative", start, "--", ".")
-    present = store.work_tree().files
-    paths = [path for path in dict.fromkeys(changed) if path in present]
+    top = store.root.joinpath(*[".."] * repository.prefix.count("/"))
+    compared = ("diff-index", "-z", "--name-only", operation.starting_point(repository))
+    changed = dict.fromkeys(repository.paths(*compared))
+    paths = [path for path in changed if (top / path).is_file() and not (top / path).is_symlink()]
     if not paths:
         return None
     parent = repository.state_dir / "aborted"
@@ -210,5 +205,5 @@ def _copy_changed_files(store: Store) -> Path | None:
     folder = Path(mkdtemp(prefix=f"{clock.now():%Y-%m-%d}-", dir=parent))
     for path in paths:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(store.root / path, folder / path)
+        shutil.copyfile(top / path, folder / path)
     return folder

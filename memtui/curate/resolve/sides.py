@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from memtui.changes.markers import MarkerBlock, marker_blocks, spliced, with_bases
 from memtui.changes.merge import Conflict, Decisions, Settled
-from memtui.curate.operation import Operation, Stage
+from memtui.curate.operation import Operation, Stage, is_sync_merge
 from memtui.curate.resolve.baseless import answer
 from memtui.git.repository import Repository
 from memtui.history.store import Store
@@ -48,8 +48,11 @@ def marked_files(work: Snapshot) -> list[str]:
 
 
 def sides_of_operation(store: Store, work: Snapshot, operation: Operation) -> Sides:
-    sides = Sides(_changed_by_one_side(store, work, operation))
+    whole = _whole_trees(store, work, operation)
+    sides = Sides(whole or _changed_by_one_side(store, work, operation))
     for path, stages in operation.unmerged.items():
+        if path in whole:
+            continue
         staged = Versions(*(_checked_out(store.repository, stages.get(n)) for n in (1, 2, 3)))
         if versions := _with_later_changes(work, path, staged):
             sides.versions[path] = versions
@@ -119,6 +122,24 @@ def _only_git_wrote(data: bytes, staged: Versions) -> bool:
     earlier = max(sum(line.startswith(b"<" * 7) for line in side) for side in (a, b))
     needed = (a & b) | (a - base) | (b - base)
     return openers > earlier and needed <= set(lines) and found <= base | a | b
+
+
+def _whole_trees(store: Store, work: Snapshot, operation: Operation) -> dict[str, Versions]:
+    """For sync, every changed note, since git misses what one side did to an entry that moved.
+
+    Empty once anyone has touched git's own result, which must then be the starting point.
+    """
+    repository = store.repository
+    if not (operation.base and is_sync_merge(repository)):
+        return {}
+    tree = repository.text("rev-parse", "--verify", "--quiet", "AUTO_MERGE", check=False)
+    base, a, b, by_git = map(store.at, (operation.base, operation.a, operation.b, tree or None))
+    paths = sorted(filter(store.layout.holds, {*base.differing(a), *base.differing(b)}))
+    touched = {path for path in paths if work.data(path) != by_git.data(path)}
+    # A note that only this side changed may simply have uncommitted lines. It stays out.
+    if not tree or touched & {*base.differing(b), *a.differing(by_git)}:
+        return {}
+    return {p: Versions(base.data(p), a.data(p), b.data(p)) for p in paths if p not in touched}
 
 
 def _changed_by_one_side(store: Store, work: Snapshot, operation: Operation) -> dict[str, Versions]:
