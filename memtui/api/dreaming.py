@@ -14,8 +14,8 @@ from memtui.curate.action import Outcome, WriteOptions
 if TYPE_CHECKING:
     from memtui.dream.consulting import Sending
     from memtui.dream.desk import Desk
+    from memtui.dream.intake import DreamProgress
     from memtui.dream.model import ModelSettings, Usage
-    from memtui.dream.passes import DreamProgress
     from memtui.dream.proposal import Dream
     from memtui.dream.tally import DreamTally
     from memtui.dream.transcripts.reader import Transcript

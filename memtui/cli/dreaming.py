@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,7 +39,7 @@ def dream(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show what a model would get; send and save nothing.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", hidden=True)] = False,
+    yes: Yes = False,
     as_json: Json = False,
 ) -> None:
     """Propose changes. Nothing in memory changes until `dream apply`."""
@@ -77,31 +78,47 @@ def accept(
         int | None, typer.Option(metavar="NUMBER", min=1, help="The side of a contradiction.")
     ] = None,
     text: Annotated[str | None, typer.Option(help="Your own words for the entry.")] = None,
+    yes: Yes = False,
+    dry_run: DryRun = False,
     as_json: Json = False,
 ) -> None:
     """Accept proposals, for `dream apply` to write."""
-    memory, option = open_memory(context), keep and keep - 1
     if not (ids or safe) or (text is not None and len(ids or ()) != 1):
         raise MemtuiError("Give the ids of proposals, or --safe", "--text goes with one id.")
-    if ids and text is not None:
-        memory.accept_edited(ids[0], text, option)
-    elif ids:
-        memory.accept(ids, option)
-    _print_decided(memory, memory.accept_safe() if safe else memory.waiting_dream(), as_json)
+    names, option = ids or [], keep and keep - 1
+
+    def decide(memory: Memory) -> Dream:
+        if text is None:
+            dream = memory.accept(names, option)
+        else:
+            dream = memory.accept_edited(names[0], text, option)
+        return memory.accept_safe() if safe else dream
+
+    _decide(context, names, decide, dry_run, as_json)
 
 
 @dreams.command()
-def reject(context: typer.Context, ids: Ids, as_json: Json = False) -> None:
+def reject(
+    context: typer.Context,
+    ids: Ids,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
     """Reject proposals. They are not made again."""
-    memory = open_memory(context)
-    _print_decided(memory, memory.reject(ids), as_json)
+    _decide(context, ids, lambda memory: memory.reject(ids), dry_run, as_json)
 
 
 @dreams.command()
-def undecide(context: typer.Context, ids: Ids, as_json: Json = False) -> None:
+def undecide(
+    context: typer.Context,
+    ids: Ids,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
     """Take back the decisions on proposals."""
-    memory = open_memory(context)
-    _print_decided(memory, memory.undecide(ids), as_json)
+    _decide(context, ids, lambda memory: memory.undecide(ids), dry_run, as_json)
 
 
 @dreams.command()
@@ -120,15 +137,26 @@ def apply(
 
 
 @dreams.command()
-def discard(context: typer.Context, as_json: Json = False) -> None:
+def discard(
+    context: typer.Context, yes: Yes = False, dry_run: DryRun = False, as_json: Json = False
+) -> None:
     """Drop the proposals that wait. The next pass finds again all that was not rejected."""
+    _decide(context, [], Memory.discard_dream, dry_run, as_json)
+
+
+def _decide(
+    context: typer.Context,
+    ids: list[str],
+    decide: Callable[[Memory], Dream | None],
+    dry_run: bool,
+    as_json: bool,
+) -> None:
+    """A dry run shows the proposals that it is about."""
     memory = open_memory(context)
-    memory.discard_dream()
-    _print(memory, None, as_json)
-
-
-def _print_decided(memory: Memory, dream: Dream | None, as_json: bool) -> None:
-    if as_json:
+    dream = memory.waiting_dream() if dry_run else decide(memory)
+    if dry_run and dream:
+        dream = replace(dream, proposals=tuple(map(dream.proposal, ids)) or dream.proposals)
+    if as_json or dry_run:
         _print(memory, dream, as_json)
     else:
         say(_standing(dream))

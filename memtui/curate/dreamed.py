@@ -6,7 +6,7 @@ from typing import Unpack
 
 from memtui.audit.checks.check import quote
 from memtui.audit.checks.duplicate import merged_metadata
-from memtui.changes.edits import Append, Edit, Remove, Reword, apply_edits, find_again
+from memtui.changes.edits import Append, Edit, Remove, Reword, apply_edits
 from memtui.changes.growth import append_entries, drop_emptied_facts, memory_path, remove_note
 from memtui.changes.merge import MERGE, merge
 from memtui.changes.sections import MoveSection, move_section, section_span
@@ -67,7 +67,7 @@ def reworded(edit: Reword) -> Entry:
 def why_out_of_date(steps: Steps, base: Base, now: Snapshot) -> str:
     """Empty while the steps still mean what they did."""
     for entry in steps.entries:
-        if now.data(entry.path) != base[entry.path].data and not entry_now(now, entry):
+        if not entry_now(entry, base, now):
             return f"The entry at {entry.place} has changed since the dream"
     move = steps.section
     if move and (move.to in now.files or not section_span(now.document(move.path), move)):
@@ -81,13 +81,19 @@ def why_out_of_date(steps: Steps, base: Base, now: Snapshot) -> str:
     return ""
 
 
-def entry_now(now: Snapshot, entry: Entry) -> Entry | None:
+def entry_now(entry: Entry, base: Base, now: Snapshot) -> Entry | None:
     """`entry` in its file as that is now, if it still says the same under the same headings."""
-    try:
-        found = find_again(now.document(entry.path), entry)
-    except DecisionNeededError:
-        return None
-    return found if (found.meta, found.headings) == (entry.meta, entry.headings) else None
+    before, after = base[entry.path], now.document(entry.path)
+    if before.data == after.data:
+        return after.entry_by_index[entry.index]
+    # Copies can only be told apart by their order, so none may have come or gone.
+    old, new = (_copies(document, entry) for document in (before, after))
+    return new[old.index(entry)] if len(old) == len(new) else None
+
+
+def _copies(document: Document, entry: Entry) -> list[Entry]:
+    same_text = (other for other in document.entries if other.text == entry.text)
+    return [e for e in same_text if (e.meta, e.headings) == (entry.meta, entry.headings)]
 
 
 def plan_dream(accepted: Mapping[str, Steps], base: Base, now: Snapshot) -> Files:
@@ -149,8 +155,15 @@ def _merged_edits(every: Sequence[Steps], base: Base, now: Snapshot) -> Files:
 
 
 def _together(edits: Sequence[Reword]) -> Reword:
-    """One edit for an entry that several proposals add metadata to. At most one sets its text."""
+    """One edit for an entry that several proposals add metadata to."""
     if len(edits) == 1:
         return edits[0]
-    text = next((edit.text for edit in edits if edit.text is not None), None)
-    return Reword(edits[0].entry, text, merged_metadata([reworded(edit) for edit in edits]))
+    entry, texts = edits[0].entry, {edit.text for edit in edits} - {None}
+    if len(texts) > 1:
+        raise DecisionNeededError(
+            f"Two accepted proposals each reword the entry at {entry.place}",
+            "Reject one of the two. Nothing was written.",
+        )
+    cleared = {k: v for edit in edits for k, v in edit.meta.items() if not v and k in entry.meta}
+    meta = {**merged_metadata([*map(reworded, edits)]), **cleared}
+    return Reword(entry, next(iter(texts), None), meta)

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from memtui.audit.checks.claim import Claim, claim
 from memtui.audit.checks.setting import setting
-from memtui.curate.dreamed import Steps
-from memtui.dream.proposal import Option, Proposal
+from memtui.audit.secrets import mask
+from memtui.curate.dreamed import Steps, reworded
+from memtui.dream.proposal import Evidence, Option, Proposal
 from memtui.dream.related import Related
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
@@ -27,6 +28,8 @@ class Board:
         self.removed: set[Entry] = set()
         self.reworded: set[Entry] = set()
         self.kept: set[Entry] = set()
+        # An entry that gains metadata or new words, as it would then be.
+        self.renewed: dict[Entry, Entry] = {}
         self.added: set[Claim] = set()
 
     @cached_property
@@ -46,18 +49,31 @@ class Board:
     def options(self, *ways: Steps) -> tuple[Option, ...]:
         return tuple(Option.of(steps, self.base) for steps in ways)
 
+    def provenance(self, entries: Iterable[Entry]) -> tuple[Evidence, ...]:
+        """Where and when each entry was learned."""
+        return tuple(
+            Evidence(
+                mask(", added ".join([entry.place, *entry.meta.get("added", ())[:1]])),
+                mask(next(iter(self.snapshot.sources(entry)), "")),
+            )
+            for entry in entries
+        )
+
     def is_free(self, entry: Entry) -> bool:
         """Whether no proposal removes or rewords `entry`, or relies on it."""
-        return not (entry in self.removed or entry in self.reworded or entry in self.kept)
+        return not (entry in self.removed or entry in self.renewed or entry in self.kept)
 
-    def has_children(self, entry: Entry) -> bool:
-        return self.base[entry.path].subtree_end(entry.index) > entry.index + 1
+    def holds_up(self, entry: Entry) -> bool:
+        """Whether others lose their sense without it: nested items, or the rest of one fact."""
+        fact = self.snapshot.fact(entry.path)
+        has_children = self.base[entry.path].subtree_end(entry.index) > entry.index + 1
+        return has_children or bool(fact and len(fact.entries) > 1)
 
     def is_movable(self, entry: Entry) -> bool:
         """Whether `entry` is a plain list item, which means the same in another note."""
         block = entry.block
         is_plain = block.kind == "item" and not block.up and not re.search(r"\d", block.prefix)
-        is_alone = not (self.has_children(entry) or setting(self.snapshot, entry).lead)
+        is_alone = not (self.holds_up(entry) or setting(self.snapshot, entry).lead)
         return is_plain and is_alone and self.is_free(entry) and not is_pointer(entry.text)
 
     def staying(self, entries: Iterable[Entry]) -> list[Entry]:
@@ -91,7 +107,8 @@ class Board:
         for steps in (option.steps for option in proposal.options):
             # Either side of a choice may stay.
             (self.kept if proposal.is_choice else self.removed).update(steps.removed)
-            self.kept.update(steps.keeps, (edit.entry for edit in steps.rewords))
+            self.kept.update(steps.keeps)
+            self.renewed |= {edit.entry: reworded(edit) for edit in steps.rewords}
             self.reworded.update(edit.entry for edit in steps.rewords if edit.text is not None)
             self.added.update(claim(addition.text) for addition in steps.additions)
         return True

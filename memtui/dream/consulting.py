@@ -88,9 +88,8 @@ class Consultation:
                     break
         except CancelledError:
             dream_pass.remark("The pass was cancelled. The next one goes on from here.")
-            raise
-        finally:
             dream_pass.publish()
+            raise
 
     def _send(self, batch: Batch, number: int, halvings: int) -> None:
         try:

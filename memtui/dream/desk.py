@@ -60,7 +60,7 @@ class Desk:
         with self.deciding():
             now = self._store.work_tree()
             dream = self._waiting(now)
-            chosen = dream.proposals if names is None else [_find(dream, name) for name in names]
+            chosen = dream.proposals if names is None else [dream.proposal(name) for name in names]
             changed = {proposal.id: decided(proposal) for proposal in chosen}
             for proposal in (p for p in changed.values() if p.edited and not p.out_of_date):
                 plan_dream({proposal.id: proposal.steps}, dream.base, now)
@@ -96,6 +96,7 @@ class Desk:
         """What was not rejected will be found again."""
         with self.alone(), self.deciding():
             ledger = self.ledger()
+            ledger.forget_unfinished("model")
             try:
                 dream = load_dream(self._path)
             except DamagedDreamError:
@@ -139,12 +140,3 @@ class Desk:
 
 def _text(data: bytes | None) -> str | None:
     return None if data is None else readable(decode(data)[0])
-
-
-def _find(dream: Dream, name: str) -> Proposal:
-    """An id may be shortened."""
-    found = [p for p in dream.proposals if p.id.startswith(name)] if len(name) >= 4 else []
-    if len(found) != 1:
-        count = f"{len(found)} proposals are" if found else "No waiting proposal is"
-        raise NotFoundError(f"{count} called {name!r}", "`memtui dream list` shows their ids.")
-    return found[0]

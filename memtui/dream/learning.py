@@ -13,7 +13,7 @@ from memtui.changes.edits import Append, Reword
 from memtui.changes.reinforce import reinforce
 from memtui.curate.dreamed import Steps, reworded
 from memtui.dream.board import Board
-from memtui.dream.lifetimes import marked
+from memtui.dream.lifetimes import dated, marked
 from memtui.dream.placing import heading_for, place_lesson
 from memtui.dream.proposal import Evidence, Job, Proposal, Reading
 from memtui.notes.block import BULLET
@@ -85,9 +85,11 @@ class Learner:
         edit = reinforce(entry, learned.day, [learned.evidence.source])
         if reworded(edit).meta == entry.meta:
             return None
+        if outlived := any(end < learned.day for end in dated(entry, "expires")):
+            edit = Reword(entry, meta={**edit.meta, "expires": []})
         # Equal claims can still differ in a word, so only the same text is certain.
         is_same = normal(learned.text).lower() == entry.block.normal.lower()
-        return self._proposal("reinforce", learned, edit, safe=is_same)
+        return self._proposal("reinforce", learned, edit, safe=is_same and not outlived)
 
     def replacement(self, learned: Learned, entry: Entry) -> Proposal | None:
         """A changed attribute replaces the old value, whereas events accumulate."""

@@ -81,6 +81,15 @@ class Ledger:
         owed = (key for key, known in self.transcripts.items() if known.stamps.get(reader) == "")
         return [Path(key) for key in owed if key and Path(key).is_file()]
 
+    def forget_unfinished(self, reader: str) -> None:
+        for path in self.unfinished(reader):
+            del self.known(path).stamps[reader]
+
+    def forget_deleted(self) -> None:
+        for key, known in self.transcripts.items():
+            if key and known.read and not Path(key).exists():
+                known.read, known.stamps = {}, {}
+
     def save(self) -> None:
         transcripts = {key: _known_json(known) for key, known in self.transcripts.items()}
         save_json(self._path, FORMAT, {"last_pass": self.last_pass, "transcripts": transcripts})

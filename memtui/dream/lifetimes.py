@@ -16,6 +16,7 @@ _DATE = re.compile(
     r"\d{4}\s*[-/年]\s*\d{1,2}\s*[-/月]\s*\d{1,2}|\b\d{1,2}(?:st|nd|rd|th)? [A-Za-z]{3,9},? \d{4}"
     r"|\b[A-Za-z]{3,9} \d{1,2}(?:st|nd|rd|th)?,? \d{4}"
 )
+_LIFETIME_KEYS = re.compile(r"\b(?:importance|expires|until)\s*[:：=]|[:：=]\s*schedule\b", re.I)
 _RECURS = re.compile(
     r"\b(?:every|each|daily|weekly|monthly|yearly|annual(?:ly)?|since|from|starting)\b|每|起", re.I
 )
@@ -46,12 +47,16 @@ def last_seen(entry: Entry) -> date | None:
     return max(dated(entry, "added", "updated", "seen"), default=None)
 
 
+def can_expire(entry: Entry) -> bool:
+    """Whether its metadata says anything about how long it lives."""
+    return bool(_LIFETIME_KEYS.search(entry.block.suffix))
+
+
 def expired(
     entry: Entry, today: date, lifetimes: Mapping[str, int], written: date | None = None
 ) -> str:
     """Why `entry` has ended, or nothing. `written` starts the clock of one that has no dates."""
-    importances = marked(entry, "importance") if entry.block.suffix else {"core"}
-    if "core" in importances:
+    if not can_expire(entry) or "core" in (importances := marked(entry, "importance")):
         return ""
     if end := max(dated(entry, "expires", "until"), default=None):
         return f"It held until {end}" if end < today else ""

@@ -12,6 +12,7 @@ from memtui.changes.edits import Append, Remove, Reword
 from memtui.changes.sections import section_span
 from memtui.curate.dreamed import Base, Steps, reworded
 from memtui.dream.model.reply import Usage
+from memtui.errors import NotFoundError
 from memtui.notes.block import Block
 from memtui.notes.entry import Entry
 from memtui.notes.metadata import render_metadata
@@ -37,7 +38,7 @@ Decision = Literal["accepted", "rejected"]
 
 @dataclass(frozen=True)
 class Evidence:
-    """A quotation or a fact, with secrets masked. `source` is a transcript's or an entry's."""
+    """A quotation or a fact, with secrets masked. Only a transcript's has a `line`."""
 
     text: str
     source: str = ""
@@ -161,14 +162,17 @@ class Proposal:
     @cached_property
     def drops(self) -> list[Detail]:
         """The names, numbers, code and sources that a rewrite would lose."""
-        return _missing(self.change.before, self.change.after) if self.job != "move" else []
+        before, after = self.change.before, self.change.after
+        if not after or self.job == "move" or (self.job == "date" and not self.edited):
+            return []
+        return dropped(before, [entry.block.raw for entry in after])
 
     @cached_property
     def invents(self) -> list[Detail]:
         """The names, numbers and code that a model wrote, which its evidence does not hold."""
         if not self.by_model or self.edited or self.job == "move":
             return []
-        quotes = [evidence.text for evidence in self.evidence]
+        quotes = [evidence.text for evidence in self.evidence if evidence.line]
         known = [*quotes, *(entry.block.raw for entry in self.change.before)]
         return [detail for detail in dropped(self.change.after, known) if detail.kind != "source"]
 
@@ -180,10 +184,6 @@ class Proposal:
             *([f"It drops {describe(self.drops)}"] if self.drops else []),
             *([f"Its evidence does not hold {describe(self.invents)}"] if self.invents else []),
         ]
-
-
-def _missing(before: tuple[Entry, ...], after: tuple[Entry, ...]) -> list[Detail]:
-    return dropped(before, [entry.block.raw for entry in after]) if after else []
 
 
 @dataclass(frozen=True)
@@ -247,3 +247,11 @@ class Dream:
     def accepted(self) -> list[Proposal]:
         """What applying would write."""
         return [p for p in self.proposals if p.decision == "accepted" and not p.out_of_date]
+
+    def proposal(self, name: str) -> Proposal:
+        """The proposal with this id, which may be shortened."""
+        found = [p for p in self.proposals if p.id.startswith(name)] if len(name) >= 4 else []
+        if len(found) != 1:
+            count = f"{len(found)} proposals are" if found else "No waiting proposal is"
+            raise NotFoundError(f"{count} called {name!r}", "`memtui dream list` shows their ids.")
+        return found[0]

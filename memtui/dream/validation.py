@@ -20,7 +20,7 @@ from memtui.dream.placing import heading_for
 from memtui.dream.prompt import OPERATIONS
 from memtui.dream.proposal import Evidence, Job, Proposal
 from memtui.dream.rules.cues import explicit_lessons
-from memtui.dream.rules.tidying import choice, merging, provenance
+from memtui.dream.rules.tidying import choice, merging
 from memtui.errors import MemtuiError
 from memtui.notes.display import one_line
 from memtui.notes.encoding import readable
@@ -140,13 +140,13 @@ class _Checker:
         return self._learner.replacement(learned, entries[0])
 
     def _from_entries(self, operation: _Operation, entries: list[Entry], path: str) -> Proposal:
-        board, evidence = self._board, provenance(self._board, entries)
+        board, evidence = self._board, self._board.provenance(entries)
         readings = tuple(map(entry_reading, entries))
         if quote := _squeezed(operation.quote):
             held = (entry.place for entry in entries if quote in _squeezed(mask(entry.text)))
             evidence += (Evidence(quote, next(held, "") or self._passage(quote).source),)
         if operation.op == "contradiction":
-            if not (asked := choice(board, entries, _reason(operation))):
+            if not (asked := choice(board, entries, _reason(operation), {})):
                 raise _InvalidError(_MALFORMED)
             return replace(asked, by_model=True, readings=readings)
         job: Job
@@ -160,14 +160,17 @@ class _Checker:
         return Proposal(job, _reason(operation), options, evidence, False, True, readings)
 
     def _merge(self, operation: _Operation, entries: list[Entry]) -> Steps:
-        if any(contradict(a.text, b.text) for a, b in combinations(entries, 2)):
-            raise _InvalidError("merging a contradiction")
+        _require_agreement(entries)
         _require_no_secret(entries)
-        self._require_childless(entries[1:])
-        return merging(entries, _text(operation))
+        # What the agent always reads stays where it does.
+        entries = sorted(
+            entries, key=lambda entry: not self._board.snapshot.is_always_loaded(entry)
+        )
+        self._require_removable(entries[1:])
+        return merging(self._board, entries, _text(operation))
 
     def _drop(self, operation: _Operation, entries: list[Entry]) -> Steps:
-        self._require_childless(entries)
+        self._require_removable(entries)
         if any("core" in marked(entry, "importance") for entry in entries):
             raise _InvalidError("dropping a core entry")
         if not operation.copy_of:
@@ -175,17 +178,21 @@ class _Checker:
         original = self._by_id[operation.copy_of]
         if original in entries:
             raise _InvalidError(_MALFORMED)
-        return self._merge(replace(operation, text=original.text), [original, *entries])
+        _require_agreement([original, *entries])
+        return merging(self._board, [original, *entries])
 
     def _move(self, entries: list[Entry], path: str) -> Steps:
         if not path or any(e.path == path or not self._board.is_movable(e) for e in entries):
             raise _InvalidError("moving what cannot move")
         heading = heading_for(self._board, path, entries[0].text)
-        additions = (Append(path, entry.text, entry.meta, heading) for entry in entries)
+        sources = self._board.snapshot.sources
+        additions = (
+            Append(path, e.text, e.meta | {"source": sources(e)}, heading) for e in entries
+        )
         return Steps((*map(Remove, entries), *additions))
 
-    def _require_childless(self, entries: Sequence[Entry]) -> None:
-        if any(map(self._board.has_children, entries)):
+    def _require_removable(self, entries: Sequence[Entry]) -> None:
+        if any(map(self._board.holds_up, entries)):
             raise _InvalidError("removing an entry that holds others")
 
     def _passage(self, quote: str) -> Passage:
@@ -222,6 +229,11 @@ def _text(operation: _Operation) -> str:
 
 def _reason(operation: _Operation) -> str:
     return one_line(mask(operation.reason)).strip()[:400] or "The model gave no reason"
+
+
+def _require_agreement(entries: Sequence[Entry]) -> None:
+    if any(contradict(first.text, second.text) for first, second in combinations(entries, 2)):
+        raise _InvalidError("merging a contradiction")
 
 
 def _require_no_secret(entries: Sequence[Entry]) -> None:

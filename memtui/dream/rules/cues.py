@@ -42,6 +42,7 @@ _AFTERTHOUGHT = re.compile(
     r"|from now on|going forward)[.!。！]*$|(?<= )(?:from now on|going forward)[.!]*$",
     re.I,
 )
+_CONDITION = re.compile(r"(?i)(?:when|whenever|if|for|in|on|before|after)\b|.*(?:时|时候|的话)，$")
 _REQUEST = re.compile(r"(?i)\b(?:can|could|will) you\b")
 _SENTENCE = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|Dr|Mr|Mr?s)\.|[^.!?。！？]|[.!?]+(?=[^\s.!?]))+[.!?。！？]*"
@@ -90,14 +91,11 @@ def _after_cue(sentence: str, cue: re.Match[str], lines: list[str], n: int) -> I
     rest = sentence[cue.end() :]
     while again := _CUE.match(rest.lstrip(" ,:，：")):
         rest = rest.lstrip(" ,:，：")[again.end() :]
-    lead = sentence[: cue.start()].strip()
     if _tidy(rest) and not rest.endswith((":", "：")):
-        # What comes first may be the subject or a condition; a word and a comma is a greeting.
-        is_part = len(lead.split()) > 2 or (lead and lead[-1].isalnum() and " " not in lead)
-        is_part = is_part or (not lead.isascii() and len(lead) > 6)
-        is_condition = re.match(r"(?i)(?:when|if|for|in|on|before|after)\b|.*(?:时|的话)，$", lead)
-        keeps_lead = is_part and (is_condition or (lead[-1].isalnum() and "now on" in cue[0]))
-        yield Lesson(f"{lead} {rest.lstrip(' ,:，：')}" if keeps_lead else rest, sentence)
+        lead = sentence[: cue.start()].strip()
+        # A condition or a subject before the cue belongs to the lesson; other talk does not.
+        belongs = _CONDITION.match(lead) or (lead[-1:].isalnum() and "now on" in cue[0].lower())
+        yield Lesson(f"{lead} {rest.lstrip(' ,:，：')}" if belongs else rest, sentence)
         return
     for position, line in enumerate(lines[n + 1 : n + 30]):
         if position and not _ITEM.match(line):

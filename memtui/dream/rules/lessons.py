@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from memtui.audit.checks.claim import Claim, claim
+from memtui.audit.checks.claim import NOT, NUMBER, claim
 from memtui.audit.checks.contradiction import contradict
 from memtui.audit.secrets import mask
 from memtui.dream.board import Board
@@ -46,8 +46,14 @@ def propose_lessons(board: Board, lessons: Sequence[Learned]) -> None:
 
 
 def _latest(lessons: Sequence[Learned]) -> list[Learned]:
-    """Newest first, so that the latest word on an attribute is the one that replaces it."""
-    distinct: dict[Claim, Learned] = {}
+    """In the order said, less each one that the person later repeated or changed."""
+    alike: dict[frozenset[str], list[str]] = {}
+    standing = []
     for learned in sorted(lessons, key=lambda learned: learned.day)[::-1]:
-        distinct.setdefault(claim(learned.dated_text), learned)
-    return list(distinct.values())
+        text = learned.dated_text
+        topic = frozenset(word for word in claim(text) if word != NOT and word[0] != NUMBER)
+        later = alike.setdefault(topic, [])
+        if not any(claim(other) == claim(text) or contradict(other, text) for other in later):
+            later.append(text)
+            standing.append(learned)
+    return standing[::-1]

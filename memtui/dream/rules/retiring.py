@@ -13,22 +13,30 @@ from memtui.changes.edits import Remove, Reword
 from memtui.curate.dreamed import Steps, reworded
 from memtui.dream.board import Board
 from memtui.dream.ledger import Known
-from memtui.dream.lifetimes import expired, last_seen, marked
+from memtui.dream.lifetimes import can_expire, expired, last_seen, marked
 from memtui.dream.proposal import Evidence, Proposal
 from memtui.notes.entry import Entry
-from memtui.notes.links import is_pointer
+from memtui.notes.links import is_link_only, is_pointer
 
 # Transcripts cover a period when no longer stretch of it has none.
 _LONGEST_GAP = timedelta(days=7)
 
 
 def propose_verdicts(board: Board, view: View) -> None:
-    for item in still_believed(view) if view.records else ():
-        if verdict := view.verdict(item.entry):
+    """The entries of a one-fact note go together."""
+    groups: dict[object, list[Entry]] = {}
+    for entry in board.staying(item.entry for item in still_believed(view)):
+        groups.setdefault(entry.path if board.snapshot.fact(entry.path) else entry, []).append(
+            entry
+        )
+    for entries in groups.values():
+        if verdict := view.verdict(entries[0]):
             reason = f"{verdict.by} judged it {verdict.value} on {verdict.at.date()}"
             evidence = (Evidence(mask(verdict.note)),) if verdict.note else ()
-            options = board.options(Steps((Remove(item.entry),)))
-            board.offer(Proposal("verdict", reason, options, evidence))
+            options = board.options(Steps(tuple(map(Remove, entries))))
+            # It is made even if another relies on the entry, so that applying stops to say so.
+            if not board.clashes(proposal := Proposal("verdict", reason, options, evidence)):
+                board.add(proposal)
 
 
 def propose_expired(
@@ -37,11 +45,11 @@ def propose_expired(
     """`mended` holds texts with their dates made absolute, which may show that a day has passed."""
     today = clock.today()
     for entry in board.entries:
-        if not entry.block.suffix or board.has_children(entry):
+        if not can_expire(entry) or board.holds_up(entry) or is_link_only(entry.text):
             continue
         needs_history = marked(entry, "importance") and not last_seen(entry)
         written = _written(view, entry) if needs_history else None
-        dated = reworded(Reword(entry, mended[entry])) if entry in mended else entry
+        dated = reworded(Reword(board.renewed.get(entry, entry), mended.get(entry)))
         if reason := expired(dated, today, lifetimes, written):
             evidence = Evidence(mask(entry.block.suffix.strip()), entry.place)
             options = board.options(Steps((Remove(entry),)))
@@ -82,6 +90,7 @@ def _may_retire(board: Board, path: str) -> bool:
     return not (
         snapshot.fact(path)  # its line in the index already tells the agent the fact
         or any(snapshot.is_always_loaded(e) or snapshot.targets(e) for e in document.entries)
+        or not all(map(board.is_free, document.entries))
         or any(block.kind == "code" for block in document.blocks)
         or any(e.path != snapshot.index or not is_pointer(e.text) for e in linking)
     )
@@ -92,8 +101,7 @@ def _is_old(view: View, entry: Entry, start: date) -> bool:
     verdict = view.verdict(entry)
     approved = verdict.at.date() if verdict and verdict.value == "ok" else None
     days = (last_seen(entry), _written(view, entry), approved)
-    has_lifetime = entry.meta.keys() & {"importance", "expires", "until"}
-    return not has_lifetime and all(day < start for day in days if day)
+    return not can_expire(entry) and all(day < start for day in days if day)
 
 
 def _written(view: View, entry: Entry) -> date:

@@ -17,6 +17,7 @@ from memtui.dream.transcripts.records import messages_in, read_record
 from memtui.dream.transcripts.turn import Turn
 from memtui.errors import MemtuiError
 from memtui.notes.dates import parse_date
+from memtui.notes.display import one_line
 from memtui.notes.encoding import decode, looks_binary, readable
 
 JSON_LINES = (".jsonl", ".ndjson")
@@ -42,6 +43,7 @@ class Reader:
 
     path: Path
     session: str = ""
+    turns: int = 0
     # Broken lines, and records of no known kind.
     skipped: int = 0
     is_garbled: bool = False
@@ -52,7 +54,7 @@ class Reader:
     @property
     def source(self) -> str:
         """What an entry learned here gives as its `source`."""
-        return self.session or self.path.name
+        return one_line(self.session or self.path.name)[:200]
 
     def day_of(self, turn: Turn) -> date:
         """By the turn's own time, or else the file's name, or else its last change."""
@@ -99,6 +101,7 @@ class Reader:
         else:
             turns = read_plain(rest)
         for turn in turns:
+            self.turns += 1
             self.is_garbled |= "\ufffd" in turn.text
             yield turn
 
