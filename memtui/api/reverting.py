@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Unpack
 
 from memtui.api.base import Base, Ref
 from memtui.curate.action import Outcome, WriteOptions
-from memtui.history.runs import Run, named_run
+from memtui.history.runs import Run
 from memtui.notes.entry import Entry
 
 if TYPE_CHECKING:
@@ -17,18 +17,21 @@ if TYPE_CHECKING:
 
 class Reverting(Base):
     def plan_revert(self, run: Run | str) -> "RevertPlan":
-        """The changes of a run, a commit or a range `A..B`, to choose from and preview."""
+        """The changes of a run, a commit or a range `A..B`, to choose from and preview.
+
+        An end of a range may also be a day, which stands for its end.
+        """
         from memtui.curate.revert import RevertPlan
+        from memtui.curate.revert_span import find_span
 
         history = self._view().history
-        if isinstance(run, str):
-            run = named_run(self._store.repository, history.runs, run)
-        return RevertPlan(history, run)
+        return RevertPlan(history, find_span(history, run) if isinstance(run, str) else run)
 
     def revert(
         self,
         run: Run | str,
-        only: Collection[str] | None = None,
+        *,
+        only: str | Collection[str] | None = None,
         decisions: "Decisions | None" = None,
         keep_later: bool = False,
         **options: Unpack[WriteOptions],
@@ -37,6 +40,7 @@ class Reverting(Base):
 
         Entries that were edited again since need `decisions`, by conflict id, or `keep_later`.
         """
+        only = [only] if isinstance(only, str) else only
         return self.plan_revert(run).commit(only, decisions, keep_later, **options)
 
     def restore(self, refs: Ref | Sequence[Ref], **options: Unpack[WriteOptions]) -> Outcome:
@@ -50,6 +54,7 @@ class Reverting(Base):
     def undo(
         self,
         commit: str | None = None,
+        *,
         decisions: "Decisions | None" = None,
         keep_later: bool = False,
         **options: Unpack[WriteOptions],

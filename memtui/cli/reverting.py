@@ -88,7 +88,8 @@ def undo(
     memory = open_memory(context)
     decisions = _decisions(takes, lambda: memory.undo(commit, keep_later=True, dry_run=True))
     options = write_options(yes, dry_run, commit_pending)
-    _carry_out(memory, partial(memory.undo, commit, decisions, keep_later, **options), as_json)
+    act = partial(memory.undo, commit, decisions=decisions, keep_later=keep_later, **options)
+    _carry_out(memory, act, as_json)
 
 
 def _decisions(takes: list[str] | None, preview: Callable[[], "Reverted"]) -> dict[str, "Decision"]:

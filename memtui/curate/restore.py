@@ -24,7 +24,8 @@ def restore(history: History, entries: Sequence[Entry], **options: Unpack[WriteO
     def plan(now: Snapshot) -> Files:
         files: dict[str, bytes | None] = {}
         for entry, past in pasts:
-            files |= _bring_back(entry, past, now.with_files(files))
+            for each in (entry, *_index_lines(entry, past, now.with_files(files))):
+                files |= _bring_back(each, past, now.with_files(files))
         return files
 
     paths = sorted({entry.path for entry in gone})
@@ -42,6 +43,14 @@ def _last_seen(history: History, entry: Entry) -> Snapshot:
     parents = () if removal is None else history.commit(removal).parents
     around = history.store.at(parents[0]) if parents else history.snapshot
     return around.with_files({entry.path: history.store.document(entry.path, entry.blob).data})
+
+
+def _index_lines(entry: Entry, past: Snapshot, now: Snapshot) -> list[Entry]:
+    """A note of one fact goes with its line in the index, and is not read again without it."""
+    if entry.path in now.files or not past.fact(entry.path):
+        return []
+    lines = (line for line in past.backlinks.get(entry.path, ()) if line.path == past.index)
+    return [line for line in lines if line.id not in now.by_id]
 
 
 def _bring_back(entry: Entry, past: Snapshot, now: Snapshot) -> Files:

@@ -86,10 +86,10 @@ def _written(repository: Repository, every_branch: bool) -> Iterator[Action]:
     branch, start = repository.branch(), repository.head()
     for record in records(repository):
         if every_branch or record.branch == branch or _is_in_history(repository, record.commit):
-            start = record.head and repository.resolve(record.head)
+            start = record.head
             yield _from_record(record)
     # Later commits without a record are other people's, or rebased copies of recorded ones.
-    if start:
+    if start and repository.resolve(start):
         trailer = f"--grep=^{ACTION_TRAILER}: "
         for commit in read_commits(repository, "--no-merges", trailer, start):
             if _touches_memory(repository, commit):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.repos import find
+from tests.repos import Repo, find
 
 NOTE = """\
 ---
@@ -83,3 +83,14 @@ def test_restoring_twice_writes_once(repo):
     assert (ran.status, ran.json["commit"]) == (0, None)
     assert repo.read("MEMORY.md") == "- Uses fish\n- Likes tea\n"
     assert repo.memtui("restore", "f00df00d").status == 2
+
+
+def test_a_note_of_one_fact_returns_with_its_line_in_the_index(home):
+    repo = Repo.create(home / ".claude/projects/-app/memory")
+    note = "---\nname: shell\ndescription: Which shell\ntype: user\n---\n\nUses fish everywhere.\n"
+    repo.commit({"MEMORY.md": "- [Shell](shell.md) — fish\n- Likes tea\n", "shell.md": note})
+    before, memory = repo.files(), repo.open()
+    memory.remove(find(memory, "everywhere"))
+    assert repo.files() == {"MEMORY.md": b"- Likes tea\n"}
+    memory.restore(removed_id(repo, "everywhere"))
+    assert repo.files() == before

@@ -184,3 +184,11 @@ def test_the_edge_of_a_shallow_clone_is_refused(repo, dream, tmp_path):
 def test_bad_input_writes_nothing(repo, dream, more):
     assert repo.memtui("revert", *more).status == 2
     assert repo.head.startswith(dream)
+
+
+def test_a_span_of_days_is_reverted(repo, dream):
+    repo.commit({"MEMORY.md": DREAMT + "- CI is Buildkite\n"}, when="2026-10-08")
+    assert "Nothing was committed" in repo.memtui("revert", "2026-10-06..2026-10-07").err
+    assert "starts after" in repo.memtui("revert", "2026-10-01..2026-10-06").err
+    assert repo.memtui("revert", "2026-10-05..2026-10-07").status == 0
+    assert repo.read("MEMORY.md") == BEFORE + "- CI is Buildkite\n"

@@ -51,14 +51,16 @@ def check_revert(repo, memory, run):
     assert not (counted(now) - counted(after)) - counted(result), "a later entry was lost"
     removed = [c.entry for c in memory.changes(run) if c.kind == "removed"]
     removed = [entry for entry in removed if now.role(entry.path) != "log"]
+    earlier_counts, resulting = counted(before), facts(result)
     for entry in removed:
-        copies = [e for e in facts(result) if e.block.normal == entry.block.normal]
-        assert len(copies) == counted(before)[entry.block.normal], entry.place
+        copies = [e for e in resulting if e.block.normal == entry.block.normal]
+        assert len(copies) == earlier_counts[entry.block.normal], entry.place
         assert (entry.path, entry.headings[-1:]) in [(e.path, e.headings[-1:]) for e in copies]
     for conflict in outcome.conflicts:
         earlier = {entry.text for entry in conflict.b} - {entry.text for entry in facts(now)}
         assert earlier.isdisjoint(entry.text for entry in facts(result))
-    tables = {t for t in ordered_tables(now, outcome.paths) if t[2] in result.document(t[0]).text}
+    # A table that stood out of order before the dream may do so again.
+    tables = ordered_tables(now, outcome.paths) & ordered_tables(before, outcome.paths)
     assert tables <= ordered_tables(result, outcome.paths)
     assert misnumbered(result, outcome.paths) <= misnumbered(now, outcome.paths) + misnumbered(
         before, outcome.paths
@@ -87,7 +89,7 @@ def test_each_commit_of_catalyst_is_reverted_at_the_tip(clone_corpus):
     assert sum(check_revert(repo, memory, run)[1] for run in runs_of(memory))
 
 
-@pytest.mark.parametrize("name", ["aeon", "catalyst"])
+@pytest.mark.parametrize("name", ["aeon", pytest.param("catalyst", marks=pytest.mark.soak)])
 def test_reverting_straight_away_gives_the_same_bytes(request, name):
     memory = request.getfixturevalue(name)
     store = open_store(memory.root)

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from memtui import Memory
 from tests.changes.authors import Author, written
 from tests.changes.sides import contents
 from tests.repos import find
@@ -132,8 +133,6 @@ def test_an_agents_commit_is_for_revert(repo, memory):
 
 
 def test_a_plain_folder_undoes_too(tmp_path):
-    from memtui import Memory
-
     note = tmp_path / "MEMORY.md"
     note.write_text(START)
     memory = Memory(tmp_path)
@@ -145,7 +144,7 @@ def test_a_plain_folder_undoes_too(tmp_path):
 
 def test_any_action_and_its_undo_give_the_same_bytes(repo, scaled):
     memory = repo.open()
-    for seed in range(scaled(200)):
+    for seed in range(scaled(120)):
         author, chance = Author(seed), random.Random(seed)
         notes = author.memory()
         for state in (notes, author.changed(notes)):

@@ -30,7 +30,7 @@ def choose(slots: Slots, only: Only) -> None:
         if not picked.isdisjoint(tie):
             picked.update(tie)
     paths = {path for path in only if isinstance(path, str)}
-    chosen = {slots.of[node] for node in picked if node}
+    chosen = {slots.of[slots.to_b.stand_in.get(node, node)] for node in picked if node}
     for slot in slots:
         nodes = [node for node in (slot.base, slot.b) if node]
         if any(node in slots.to_b.changed for node in nodes):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 
 from memtui.changes.merge.content import is_edited
 from memtui.changes.merge.draft import Doubt, Draft, find_circle
@@ -20,6 +21,7 @@ def review(draft: Draft, layout: Layout) -> None:
     else:
         _doubt_tables(draft)
         _doubt_orphans(draft)
+        _doubt_lost_introductions(draft)
         _doubt_last_copies(draft)
         _note_neighbours(draft)
         if circle := find_circle(draft.kept):
@@ -150,6 +152,23 @@ def _lost_ancestors(draft: Draft, node: Node) -> list[Slot]:
             break
         lost.append(slot)
     return lost
+
+
+def _doubt_lost_introductions(draft: Draft) -> None:
+    """Any paragraph above a list may be what gives the list its meaning, as a label does."""
+    slots = draft.slots
+    for slot in slots:
+        node = slot.a or slot.wanted
+        if not (node and node.parent and slot.base and node.block.kind == "paragraph"):
+            continue
+        if slot in draft.kept or slot in draft.heirs:
+            continue
+        below = (n for n in node.parent.children if n.position > node.position)
+        items = [slots.of[n] for n in takewhile(lambda n: n.block.kind == "item", below)]
+        staying = [item for item in items if item in draft.kept]
+        if staying and staying != items and not any(item.base for item in staying):
+            writer, remover = draft.names(node)
+            draft.doubt([slot, *staying], f"{remover} removed the list, and {writer} added to it")
 
 
 def _doubt_last_copies(draft: Draft) -> None:

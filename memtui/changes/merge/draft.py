@@ -61,7 +61,7 @@ class Draft:
 
     def _merge(self, slot: Slot) -> None:
         base, a, b = slot.base, slot.a, slot.wanted
-        if b is base or (base is None and not (a and b)):
+        if b is base or (base is None and not (a and b)) or self._is_untouched(base, b):
             if node := a or (None if base else b):
                 self.kept[slot] = self.whole(node)
         elif a and b:
@@ -73,6 +73,12 @@ class Draft:
             self._merge_removal(slot, base, survivor)
         elif slot.node.block.is_entry:
             self.settle(slot, "Already gone" if self.policy.goes_back else "Removed by both sides")
+
+    def _is_untouched(self, base: Node | None, b: Node | None) -> bool:
+        """True of nearly all slots, and quick to tell."""
+        if not (base and b and base.parent) or base.block.raw != b.block.raw:
+            return False
+        return self.slots.parent(base) is self.slots.parent(b)
 
     def _merge_twins(self, slot: Slot, a: Node, b: Node) -> None:
         back = self.policy.goes_back
@@ -86,9 +92,8 @@ class Draft:
 
     def _merge_removal(self, slot: Slot, base: Node, survivor: Node) -> None:
         keeper, remover = self.names(survivor)
-        if base.is_frame:
-            return
-        edited, moved = is_edited(base, survivor), self.slots.is_newcomer(survivor)
+        edited = base.shape not in ("file", "table") and is_edited(base, survivor)
+        moved = not base.is_frame and self.slots.is_newcomer(survivor)
         if self.policy.goes_back and survivor is not slot.a:
             if edited or moved:
                 self.settle(slot, "Removed since, and stays removed")

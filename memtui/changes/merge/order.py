@@ -2,22 +2,24 @@
 
 import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise, takewhile
 
 from memtui.changes.merge.content import pick
+from memtui.changes.merge.draft import Kept
 from memtui.changes.merge.slots import Slot, Slots
 from memtui.changes.merge.tree import Node
 
 _DATE = re.compile(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)|^[\W_]*()(\d\d)-(\d\d)\b")
 
 
-def arrange(slots: Slots, parent: Slot, children: Sequence[Slot], goes_back: bool) -> list[Slot]:
+def arrange(
+    slots: Slots, parent: Slot, children: Mapping[Slot, Kept], goes_back: bool
+) -> list[Slot]:
     """Siblings that both sides have in order are anchors; the rest go between them."""
-    here = set(children)
 
     def listed(node: Node | None) -> list[Slot]:
-        return [slots.of[n] for n in node.children if slots.of[n] in here] if node else []
+        return [slots.of[n] for n in node.children if slots.of[n] in children] if node else []
 
     base, a = listed(parent.base), listed(parent.a)
     moves = slots.to_b.changed
@@ -37,7 +39,7 @@ def arrange(slots: Slots, parent: Slot, children: Sequence[Slot], goes_back: boo
         only_returns = goes_back and from_b.isdisjoint(in_a)
         direction = _direction(a) if only_returns else pick(*map(_direction, (base, a, b)))
         merged = _by_date(merged, direction)
-    return sorted(merged, key=_rank)
+    return sorted(merged, key=lambda slot: _rank(slot, children[slot]))
 
 
 def _in_step(first: list[Slot], second: list[Slot]) -> set[Slot]:
@@ -106,9 +108,9 @@ def _trend(sides: Sequence[list[Slot]]) -> int:
     return sum((above < below) - (above > below) for above, below in steps)
 
 
-def _rank(slot: Slot) -> tuple[int, int]:
+def _rank(slot: Slot, kept: Kept) -> tuple[int, int]:
     """Whatever followed a section, or a deeper one a shallower, would become part of it."""
-    node = slot.node
-    if node.shape == "section":
-        return 2, -node.block.level
-    return int(node.shape != "front_matter"), 0
+    shape = pick(*((node or kept.place).shape for node in (slot.base, slot.a, slot.wanted)))
+    if shape == "section" and kept.block.kind == "heading":
+        return 2, -kept.block.level
+    return int(shape != "front_matter"), 0

@@ -20,9 +20,9 @@ class Piece(NamedTuple):
 
 def outline(draft: Draft, answers: Answers) -> dict[Slot, list[Piece]]:
     """Per file, its blocks."""
-    children: dict[Slot | None, list[Slot]] = {}
+    children: dict[Slot | None, dict[Slot, Kept]] = {}
     for slot, kept in answers.kept.items():
-        children.setdefault(kept.parent, []).append(slot)
+        children.setdefault(kept.parent, {})[slot] = kept
 
     def below(parent: Slot, margin: int, lifted_to: str | None = None) -> Iterator[Piece]:
         order = arrange(draft.slots, parent, children[parent], draft.policy.goes_back)

@@ -8,7 +8,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
 from itertools import product
 
-from memtui.changes.match import Link, LinkKind, Matching, Spot, match
+from memtui.changes.match import Link, Matching, Spot, match
+from memtui.changes.merge.kinship import Kinship
 from memtui.changes.merge.tree import Forest, Node
 from memtui.notes.layout import Layout
 from memtui.notes.text import normal
@@ -44,7 +45,7 @@ def fit_the_same_rows(first: Node, second: Node) -> bool:
     )
 
 
-class Pairing:
+class Pairing(Kinship):
     """`may_pair` can veto a pair of files or of structure, which then count as gone and new."""
 
     def __init__(
@@ -54,30 +55,24 @@ class Pairing:
         matchings: Iterable[Matching],
         may_pair: Callable[[Node, Node], bool],
     ) -> None:
-        self.base, self.side, self._may_pair = base, side, may_pair
-        self.partner: dict[Node, Node] = {}
-        self.origin: dict[Node, Node] = {}
-        # The entries, of both forests, that the matcher found changed.
-        self.changed: dict[Node, LinkKind] = {}
+        super().__init__(base, side)
+        self._may_pair = may_pair
         # The entries of each merge or split. One pair among them are partners.
         self.ties: list[list[Node]] = []
-        # For what alignment left over: nodes with the same value stand in the same place.
-        self.gap: dict[Node, tuple[str, int]] = {}
         compared: set[str] = set()
         for matching in matchings:
             self._follow(matching)
             compared |= matching.kept.keys()
         for node in base.nodes:
             if node.path not in compared or (node.shape == "file" and node.path in side.files):
-                self._pair(node, side.at[node.path, node.position])
+                self.pair(node, side.at[node.path, node.position])
+        self.realign_parents()
         self._pair_structure()
-
-    def _pair(self, old: Node, new: Node) -> None:
-        self.partner[old], self.origin[new] = new, old
+        self.realign_children()
 
     def _offer(self, old: Node, new: Node) -> None:
-        if old not in self.partner and new not in self.origin and self._may_pair(old, new):
-            self._pair(old, new)
+        if self.is_free(old) and self.is_free(new) and self._may_pair(old, new):
+            self.pair(old, new)
 
     def _follow(self, matching: Matching) -> None:
         for path, stretches in matching.kept.items():
@@ -85,7 +80,7 @@ class Pairing:
                 for n in range(length):
                     old, new = self.base.at.get((path, i + n)), self.side.at.get((path, j + n))
                     if old and new:
-                        self._pair(old, new)
+                        self.pair(old, new)
             self._number_gaps(self.base, path, {i for i, _, _ in stretches})
             self._number_gaps(self.side, path, {j for _, j, _ in stretches})
         for link in matching.links:
@@ -98,7 +93,7 @@ class Pairing:
         for position in range(len(forest.documents[path].blocks) if path in forest.files else 0):
             count += position in starts
             node = forest.at.get((path, position))
-            if node and node not in self.partner and node not in self.origin:
+            if node and self.is_free(node):
                 self.gap[node] = (path, count)
 
     def _link(self, link: Link) -> None:
@@ -111,7 +106,7 @@ class Pairing:
         self.changed |= dict.fromkeys(nodes, link.kind)
         if link.before and link.after:
             old, new = max(product(link.before, link.after), key=nearness)
-            self._pair(self.base.at[old[:2]], self.side.at[new[:2]])
+            self.pair(self.base.at[old[:2]], self.side.at[new[:2]])
         if len(nodes) > 2:
             self.ties.append(nodes)
 
@@ -149,7 +144,7 @@ class Pairing:
         groups: dict[Hashable, tuple[list[Node], list[Node]]] = {}
         for side, nodes in enumerate((old, new)):
             for node in nodes:
-                if node not in self.partner and node not in self.origin and (value := key(node)):
+                if self.is_free(node) and (value := key(node)):
                     groups.setdefault((node.shape, value), ([], []))[side].append(node)
         for olds, news in groups.values():
             if not alone or len(olds) == len(news) == 1:

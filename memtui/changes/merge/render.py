@@ -21,7 +21,8 @@ def render(slots: Slots, file: Slot, pieces: list[Piece]) -> bytes:
     a, b = file.node, file.wanted or file.node
     base = file.base or b
     for side, other in ((a, b), (b, a)):
-        if other.document.data == base.document.data and _is_all_of(slots, side, pieces):
+        adds_nothing = other.document.data in (base.document.data, side.document.data)
+        if adds_nothing and _is_all_of(slots, side, pieces):
             return side.document.data
     documents = base.document, a.document, b.document
     newline = pick(*(document.newline for document in documents))
@@ -50,8 +51,8 @@ def render(slots: Slots, file: Slot, pieces: list[Piece]) -> bytes:
 
 
 def _is_all_of(slots: Slots, file: Node, pieces: list[Piece]) -> bool:
-    own = [(slots.of[node], node.block.raw.rstrip("\r\n")) for node in file.descendants()]
-    return own == [(piece.slot, piece.raw.rstrip("\r\n")) for piece in pieces]
+    own = [(slots.of[node], node.block.raw.split()) for node in file.descendants()]
+    return own == [(piece.slot, piece.raw.split()) for piece in pieces]
 
 
 def _ends_open(document: Document) -> bool:
