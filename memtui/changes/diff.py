@@ -1,15 +1,16 @@
 """The changes between two snapshots, by entry."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from memtui.changes.match import LinkKind, Spot, match
-from memtui.notes.entry import Entry
+from memtui.notes.entry import Entry, Role
 from memtui.notes.metadata import lost_metadata
 from memtui.notes.snapshot import Snapshot
 from memtui.notes.text import short_hash
 
 ChangeKind = LinkKind | Literal["came-and-went"]
+_ROLES = get_args(Role)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ def diff(before: Snapshot, after: Snapshot) -> list[Change]:
         Change(link.kind, _entries(before, link.before), _entries(after, link.after))
         for link in links
     ]
-    return sorted(changes, key=lambda change: (change.entry.path, change.entry.line))
+    # As the files are listed: the index, then notes, then logs.
+    order = {path: (_ROLES.index(after.role(path)), path) for path in paths}
+    return sorted(changes, key=lambda change: (order[change.entry.path], change.entry.line))
 
 
 def _entries(snapshot: Snapshot, spots: tuple[Spot, ...]) -> tuple[Entry, ...]:

@@ -54,7 +54,8 @@ def flag(
     if as_json:
         output.print_json({"id": entry.id, "verdict": value, "commit": outcome.commit})
         return
-    output.say(f"{'Would flag' if dry_run else 'Flagged'} {verdict}: {output.shown(entry)}")
+    status = f"{'Would be' if dry_run else 'Now'} {value or 'without a verdict'}"
+    output.say(f"{status}: {output.shown(entry)}")
     if mark:
         output.print_outcome(memory, outcome, as_json)
     elif value not in (None, "ok"):

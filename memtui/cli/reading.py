@@ -10,6 +10,7 @@ from memtui.audit.report import markdown_text
 from memtui.changes.diff import Change
 from memtui.cli import output
 from memtui.cli.options import EntryRef, Json, open_memory
+from memtui.memory import Memory
 
 commands = typer.Typer()
 _WHEN = "A date, today, yesterday, 7d or a revision."
@@ -53,9 +54,9 @@ def diff(
     if as_json:
         output.print_json({"changes": [output.change_json(memory, change) for change in changes]})
     elif style is DiffFormat.md:
-        output.say(*_as_markdown(changes))
+        output.say(*_as_markdown(memory, changes))
     else:
-        output.say(*output.change_lines(changes), _summary(changes))
+        output.say(*output.change_lines(changes), _summary(memory, changes))
 
 
 @commands.command()
@@ -92,7 +93,7 @@ def blame(context: typer.Context, ref: EntryRef, as_json: Json = False) -> None:
 def runs(context: typer.Context, as_json: Json = False) -> None:
     """List the dream runs, and what each changed."""
     memory = open_memory(context).pinned()
-    found = [(run, _summary(memory.changes(run))) for run in memory.runs()]
+    found = [(run, _summary(memory, memory.changes(run))) for run in memory.runs()]
     if as_json:
         rows = [
             {
@@ -110,13 +111,17 @@ def runs(context: typer.Context, as_json: Json = False) -> None:
     output.say(*(lines or ["No dream runs. Set `dream_patterns` in the config to name yours."]))
 
 
-def _summary(changes: list[Change]) -> str:
-    counts = Counter(change.kind for change in changes)
-    return ", ".join(f"{n} {kind}" for kind, n in counts.most_common()) or "No entry changed"
+def _summary(memory: Memory, changes: list[Change]) -> str:
+    """Logs are counted apart, since they outnumber everything else."""
+    counts = Counter(c.kind for c in changes if memory.role(c.entry.path) != "log")
+    parts = [f"{count} {kind}" for kind, count in counts.most_common()]
+    if in_logs := len(changes) - counts.total():
+        parts.append(f"{in_logs} in logs")
+    return ", ".join(parts) or "No entry changed"
 
 
-def _as_markdown(changes: list[Change]) -> list[str]:
-    lines = [f"# Memory changes: {_summary(changes)}"]
+def _as_markdown(memory: Memory, changes: list[Change]) -> list[str]:
+    lines = [f"# Memory changes: {_summary(memory, changes)}"]
     for kind in dict.fromkeys(change.kind for change in changes):
         lines += ["", f"## {kind.capitalize()}", ""]
         for change in (change for change in changes if change.kind == kind):

@@ -12,6 +12,7 @@ from memtui import clock
 from memtui.git.repository import Repository, read_object
 
 ACTION_TRAILER = "Memtui-Action"
+_YEAR_2998 = 32_440_608_000
 _ACTION = re.compile(rf"^{ACTION_TRAILER}:[ \t]*(\S+)", re.M | re.I)
 
 
@@ -42,9 +43,14 @@ def read_commits(repository: Repository, *revisions: str) -> list[Commit]:
     cells = out.decode(errors="replace").split("\0")
     rows = (cells[n : n + 7] for n in range(1, len(cells), 8))
     return [
-        Commit(name, tuple(parents.split()), author, email, int(time or 0), subject, _action(body))
+        Commit(name, tuple(parents.split()), author, email, _time(time), subject, _action(body))
         for name, parents, author, email, time, subject, body in rows
     ]
+
+
+def _time(seconds: str) -> int:
+    """Git accepts dates that no calendar library does."""
+    return min(max(int(seconds or 0), 0), _YEAR_2998)
 
 
 def _action(body: str) -> str:

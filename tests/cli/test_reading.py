@@ -42,6 +42,7 @@ def test_a_diff_in_three_forms(notes):
     sides = {c["kind"]: (len(c["before"]), len(c["after"])) for c in changes}
     assert sides == {"added": (0, 1), "reworded": (1, 1), "removed": (1, 0)}
     assert "  - Port is 80\n  + Port is 443\n" in notes.memtui("diff").out
+    assert notes.memtui("diff").out.endswith("  + Logged\n1 reworded, 1 removed, 1 in logs\n")
     assert "- Port is 80 → Port is 443 (tools/ci.md)" in notes.memtui("diff", "--format", "md").out
 
 

@@ -94,6 +94,16 @@ def test_a_detached_head(repo):
     assert_audit_works(repo, first)
 
 
+def test_commit_dates_from_1970_and_the_far_future(repo):
+    first = fill(repo)
+    for seconds in (0, 10**14):
+        repo.write({"odd.md": f"- At {seconds}\n"})
+        repo.git("add", "odd.md")
+        repo.git("commit", "-qm", "dream: odd", env={"GIT_COMMITTER_DATE": f"@{seconds} +0000"})
+    assert_audit_works(repo, first)
+    assert len(repo.open().days()) == 4
+
+
 def test_no_git_identity(repo, home):
     first = fill(repo)
     (home / ".gitconfig").write_text("[user]\nuseConfigOnly = true\n")
