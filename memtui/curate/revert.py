@@ -15,6 +15,7 @@ from memtui.history.history import History
 from memtui.history.runs import Run
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 from memtui.notes.text import short_hash
 
 _SHORTEST_ID = 4
@@ -47,9 +48,7 @@ class RevertPlan:
         self._before, self._after = store.at(run.base), store.at(run.tip)
         # What the run did, as `diff` shows it.
         self.changes: tuple[Change, ...] = tuple(diff(self._before, self._after))
-        self._reversal = Reversal(
-            store, lambda now: Merger(self._after, now, self._before, REVERT, self._fates)
-        )
+        self._reversal = Reversal(store, self._start)
 
     @cached_property
     def file_changes(self) -> tuple[FileChange, ...]:
@@ -88,6 +87,13 @@ class RevertPlan:
         return self._explained(
             self._reversal.commit("revert", subject, request, **options), request
         )
+
+    def _start(self, now: Snapshot) -> Merger:
+        # An entry must not leave its new file if it cannot return to its old one.
+        for path in {entry.path for c in self.changes if c.after for entry in c.before}:
+            if why := now.document(path).skipped:
+                raise MemtuiError(f"Entries cannot return to {path}: {why}")
+        return Merger(self._after, now, self._before, REVERT, self._fates)
 
     def _is_log(self, path: str) -> bool:
         return self._after.layout.holds(path) and self._after.role(path) == "log"

@@ -192,3 +192,11 @@ def test_a_span_of_days_is_reverted(repo, dream):
     assert "starts after" in repo.memtui("revert", "2026-10-01..2026-10-06").err
     assert repo.memtui("revert", "2026-10-05..2026-10-07").status == 0
     assert repo.read("MEMORY.md") == BEFORE + "- CI is Buildkite\n"
+
+
+def test_a_move_is_not_undone_into_a_file_that_cannot_be_read(repo):
+    repo.commit({"x.md": "- Uses fish\n- Likes tea\n"})
+    run = repo.commit({"x.md": "- Uses fish\n", "y.md": "- Likes tea\n"})
+    repo.commit({"x.md": "- " + "x" * 200_000})
+    assert "cannot return to x.md" in repo.memtui("revert", run).err
+    assert repo.read("y.md") == "- Likes tea\n"

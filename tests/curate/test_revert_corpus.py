@@ -13,7 +13,8 @@ from memtui.history.locate import open_store
 
 
 def facts(snapshot):
-    return [entry for entry in snapshot.entries if snapshot.role(entry.path) != "log"]
+    paths = (path for path in snapshot.paths if snapshot.role(path) != "log")
+    return [entry for path in paths for entry in snapshot.document(path).entries]
 
 
 def counted(snapshot):
@@ -56,9 +57,8 @@ def check_revert(repo, memory, run):
         copies = [e for e in resulting if e.block.normal == entry.block.normal]
         assert len(copies) == earlier_counts[entry.block.normal], entry.place
         assert (entry.path, entry.headings[-1:]) in [(e.path, e.headings[-1:]) for e in copies]
-    for conflict in outcome.conflicts:
-        earlier = {entry.text for entry in conflict.b} - {entry.text for entry in facts(now)}
-        assert earlier.isdisjoint(entry.text for entry in facts(result))
+    earlier = {entry.text for conflict in outcome.conflicts for entry in conflict.b}
+    assert earlier.isdisjoint({e.text for e in resulting} - {e.text for e in facts(now)})
     # A table that stood out of order before the dream may do so again.
     tables = ordered_tables(now, outcome.paths) & ordered_tables(before, outcome.paths)
     assert tables <= ordered_tables(result, outcome.paths)

@@ -14,7 +14,8 @@ _NUMBER = re.compile(r"[ \t>]*(\d+)[.)]")
 _List = list[tuple[Slot, int]]
 
 
-def renumber(slots: Slots, parent: Slot, children: list[Slot], kept: dict[Slot, Kept]) -> None:
+def renumbered(slots: Slots, parent: Slot, children: dict[Slot, Kept]) -> dict[Slot, Kept]:
+    kept = dict(children)
     merged = _lists((slot, kept[slot].block) for slot in children if not kept[slot].is_ghost)
     sides = [side for side in (parent.a, parent.b) if side and merged]
     written = [own for s in sides for own in _lists((slots.of[n], n.block) for n in s.children)]
@@ -26,6 +27,7 @@ def renumber(slots: Slots, parent: Slot, children: list[Slot], kept: dict[Slot, 
         start = sources[0][0] if sources else own[0][1]
         for number, (slot, _) in enumerate(own, start):
             kept[slot] = replace(kept[slot], block=_numbered(kept[slot].block, number))
+    return kept
 
 
 def _lists(blocks: Iterable[tuple[Slot, Block]]) -> list[_List]:

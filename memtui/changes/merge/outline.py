@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from memtui.changes.merge.draft import Draft, Kept
-from memtui.changes.merge.numbering import renumber
+from memtui.changes.merge.numbering import renumbered
 from memtui.changes.merge.order import arrange
 from memtui.changes.merge.questions import Answers
 from memtui.changes.merge.slots import Slot
@@ -25,23 +25,22 @@ def outline(draft: Draft, answers: Answers) -> dict[Slot, list[Piece]]:
         children.setdefault(kept.parent, {})[slot] = kept
 
     def below(parent: Slot, margin: int, lifted_to: str | None = None) -> Iterator[Piece]:
-        order = arrange(draft.slots, parent, children[parent], draft.policy.goes_back)
-        renumber(draft.slots, parent, order, answers.kept)
+        siblings: dict[Slot, Kept] = {}
+        for slot in arrange(draft.slots, parent, children[parent], draft.policy.goes_back):
+            siblings[slot] = children[parent][slot]
+            if second := answers.seconds.get(slot):
+                siblings[Slot(b=second.source)] = second
         above: tuple[Kept, str] | None = None
-        for slot in order:
-            kept = answers.kept[slot]
+        for slot, kept in renumbered(draft.slots, parent, siblings).items():
             lead = _lead(kept, margin, above) if lifted_to is None else lifted_to
             if not kept.is_ghost:
                 yield Piece(slot, kept.source, _indented(kept.block.raw, lead))
                 above = kept, lead
             if slot in children:
                 yield from below(slot, _margin(kept.block, lead), lead if kept.is_ghost else None)
-            if second := answers.seconds.get(slot):
-                yield Piece(slot, second.source, _indented(second.block.raw, lead))
 
-    return {
-        file: list(below(file, 0)) if file in children else [] for file in children.get(None, [])
-    }
+    files = children.get(None, {})
+    return {file: list(below(file, 0)) if file in children else [] for file in files}
 
 
 def _width(text: str) -> int:

@@ -103,7 +103,8 @@ class Answers:
             if node := {"a": ours, "b": theirs, "both": ours or theirs}.get(take):
                 self.kept[slot] = self._version(doubt, slot, node)
             if take == "both" and ours and theirs and ours.content != theirs.content:
-                self.seconds[slot] = self._version(doubt, slot, theirs)
+                place = self.kept[slot]
+                self.seconds[slot] = replace(place, source=theirs, block=theirs.block)
         if take == "edit":
             _, a, b = _sides(doubt)
             node = next(node for node in (*a, *b) if node.shape != "file")
