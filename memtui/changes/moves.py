@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Sequence
 
-from memtui.changes.edits import Reword, apply_edits, find_again, note_path
+from memtui.changes.edits import Reword, apply_edits, find_again, note_path, start_with_marker
 from memtui.changes.growth import drop_emptied_facts, link_from_index, memory_path, start_note
 from memtui.errors import MemtuiError, NotFoundError
 from memtui.notes.block import BULLET, LINE, Block
@@ -48,7 +48,7 @@ def move_entry(snapshot: Snapshot, entry: Entry, name: str) -> Files:
     if why := snapshot.document(path).skipped:
         raise MemtuiError(f"{path} cannot be edited: {why}")
     source = _with_sources_spelled_out(snapshot, entry)
-    span = range(_start_with_marker(snapshot, entry), source.subtree_end(entry.index))
+    span = range(start_with_marker(snapshot, entry), source.subtree_end(entry.index))
     target = snapshot.document(path)
     if path not in snapshot.files:
         target = Document(path, start_note(snapshot, path, entry.text))
@@ -134,13 +134,6 @@ def _with_sources_spelled_out(snapshot: Snapshot, entry: Entry) -> Document:
     """The entry's file. A source that only its heading or front matter gave must travel too."""
     files = apply_edits(snapshot, [Reword(entry, meta={"source": snapshot.sources(entry)})])
     return snapshot.with_files(files).document(entry.path)
-
-
-def _start_with_marker(snapshot: Snapshot, entry: Entry) -> int:
-    """A dream's marker belongs to the entry below it."""
-    marker = snapshot.layout.dream_marker
-    above = snapshot.document(entry.path).blocks[: entry.index][-1:]
-    return entry.index - any(marker and block.text.lstrip().startswith(marker) for block in above)
 
 
 def _landing(
