@@ -20,7 +20,7 @@ from memtui.tui.actions import actions_in
 from memtui.tui.flows.flow import Flow
 from memtui.tui.jobs import Job, Jobs
 from memtui.tui.loader import Loader
-from memtui.tui.pace import Pace
+from memtui.tui.pace import Pace, caught_up
 from memtui.tui.render.text import Secrets, line, plain
 from memtui.tui.session import Session
 from memtui.tui.theme import use_theme
@@ -42,6 +42,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
     TITLE = "memtui"
     ENABLE_COMMAND_PALETTE = False
     ALLOW_SELECT = False
+    AUTO_FOCUS = None
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-wide")]  # noqa: RUF012
 
     def __init__(self, memories: Sequence["Memory"], tab: str = "", theme: str = "dark") -> None:
@@ -173,6 +174,8 @@ class MemtuiApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
             await self.pace.hold()
+            if self.focused and not event.is_printable:
+                await caught_up(self.focused)
             if self._take_key(key_of(event)):
                 return
         await super().on_event(event)

@@ -2,7 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any, TypeVar
+
+from textual.widget import Widget
 
 T = TypeVar("T")
 # Past this, keys are handled again, so that nothing slow can freeze the app.
@@ -36,3 +39,11 @@ class Pace:
         deadline = clock() + _LONGEST_HOLD_SECONDS
         while not self.is_calm and clock() < deadline:
             await asyncio.sleep(0.002)
+
+
+async def caught_up(field: Widget) -> None:
+    """Wait until `field` has taken in the text typed so far, so that Enter finds all of it."""
+    done = asyncio.Event()
+    if field.call_later(done.set):
+        with suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), 5)

@@ -30,7 +30,7 @@ class Welcome(App[Path | str], inherit_bindings=False):
 
     async def _offer(self) -> None:
         choices: dict[str, Path | str] = {}
-        for found in Memory.find():
+        for found in Memory.discover():
             about = f"{count(found.files, 'note')}, {day(found.modified.date())}"
             choices[f"{found.agent}: {folder(found.path)} ({about})"] = found.path
         choices[DEMO] = DEMO

@@ -124,7 +124,9 @@ class Fixing(Flow):
         if answers := await self.app.ask(Form("Add an entry", fields)):
             text, file, source = answers
             await write(
-                self.app, "Added", lambda o: memory.add(text, file or None, source or None, **o)
+                self.app,
+                "Added",
+                lambda o: memory.add(text, file or None, source=source or None, **o),
             )
 
     async def do_move(self) -> None:

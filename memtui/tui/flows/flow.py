@@ -9,7 +9,7 @@ from rich.text import Text
 from memtui.curate.action import Outcome, WriteOptions
 from memtui.errors import CautionError, PendingChangesError
 from memtui.tui.entry_view import EntryView
-from memtui.tui.render.text import hints, line, plain
+from memtui.tui.render.text import hints, line, plain, prose
 from memtui.tui.session import Session
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.dialogs import Choice
@@ -43,7 +43,7 @@ async def write(
     if outcome is None:
         return None
     if outcome.commit and can_undo:
-        app.session.undo_steps.append(lambda: _undo(app, done, outcome))
+        app.session.undo_steps.append(lambda: undo(app, done, outcome.commit))
     app.mark_stale()
     await app.loader.reload()
     _report(app, done, outcome, can_undo)
@@ -73,9 +73,16 @@ async def confirm(app: "MemtuiApp", title: str, offer: str, *body: RenderableTyp
     return await app.ask(Choice(title, {"enter": offer}, body)) is not None
 
 
-async def _undo(app: "MemtuiApp", done: str, outcome: Outcome) -> None:
-    memory = app.session.memory
-    await write(app, f"Undone: {done}", lambda o: memory.undo(outcome.commit, **o), can_undo=False)
+async def undo(app: "MemtuiApp", what: str, commit: str | None) -> None:
+    from memtui.curate.reversal import LaterEditsError
+
+    memory, done = app.session.memory, f"Undone: {what}"
+    try:
+        await write(app, done, lambda options: memory.undo(commit, **options), can_undo=False)
+    except LaterEditsError as error:
+        later = (prose(conflict.a_text.strip()) for conflict in error.preview.undecided)
+        if await confirm(app, "Edited again since", "Keep these, and undo the rest", *later):
+            await write(app, done, lambda o: memory.undo(commit, keep_later=True, **o), False)
 
 
 def _report(app: "MemtuiApp", done: str, outcome: Outcome, can_undo: bool) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from memtui.curate.action import WriteOptions
 from memtui.tui.actions import actions_in
-from memtui.tui.flows.flow import Flow, confirm, with_consent, write
+from memtui.tui.flows.flow import Flow, confirm, undo, with_consent
 from memtui.tui.render.text import Secrets, folder, masked, plain
 from memtui.tui.theme import use_theme
 from memtui.tui.view import UnavailableError
@@ -50,13 +50,13 @@ class General(Flow):
             await self.session.undo_steps.pop()()
             return
         memory = self.session.memory
-        last = await self.app.jobs.in_order(memory.last_action)
+        last = await self.app.jobs.in_order(memory.next_undo)
         if last is None:
             raise UnavailableError("There is nothing to undo")
         # It was done before this sitting, and may be long forgotten.
         about = plain(f"{last.subject}\n{last.date:%a %d %b %Y, %H:%M}")
         if await confirm(self.app, "Undo an earlier change?", "Undo it", about):
-            await write(self.app, "Undone", lambda options: memory.undo(**options), can_undo=False)
+            await undo(self.app, last.subject, None)
 
     async def do_sync(self) -> None:
         memory = self.session.memory

@@ -7,8 +7,8 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from memtui.changes.diff import Change
-from memtui.tui.render.entries import KIND_SIGNS, note_name
-from memtui.tui.render.text import Hanging, line, plain, prose, prose_line
+from memtui.tui.render.entries import KIND_SIGNS, note_name, row_text
+from memtui.tui.render.text import Hanging, line, plain, prose
 from memtui.tui.render.words import apart_from, word_diff
 from memtui.tui.widgets.rows import Row
 
@@ -32,7 +32,8 @@ def tally(changes: Iterable[Change]) -> Text:
 
 
 def change_row(change: Change) -> Row:
-    text = prose_line(change.entry.text, "bad" if change.kind == "removed" else "")
+    text = row_text(change.entry)
+    text.style = "bad" if change.kind == "removed" else ""
     lost = Text("! " if change.lost_meta else "", "caution")
     return Text.assemble(KIND_SIGNS[change.kind], " ", text), lost + note_name(change.entry)
 

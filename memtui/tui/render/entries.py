@@ -1,6 +1,8 @@
 """An entry as a row, and in detail with its verdict and history."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from rich.console import RenderableType
@@ -10,7 +12,7 @@ from memtui.audit.item import Item
 from memtui.audit.verdicts import Verdict
 from memtui.history.history import Event
 from memtui.notes.entry import Entry
-from memtui.tui.render.text import Hanging, day, indented, line, plain, prose, prose_line
+from memtui.tui.render.text import Hanging, day, indented, line, masked, plain, prose, prose_line
 from memtui.tui.render.words import word_diff
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ KIND_SIGNS = {
 }
 WRITER_STYLES = {"dream": "dream", "session": "", "person": "info"}
 _RECENT_EVENTS = 4
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 def entry_of(subject: Subject) -> Entry:
@@ -56,8 +59,14 @@ def verdict_sign(verdict: Verdict | None) -> Text:
     return Text(*VERDICT_SIGNS[verdict.value]) if verdict else Text(" ")
 
 
-def row_text(entry: Entry, verdict: Verdict | None = None) -> Text:
-    return prose_line(entry.text, "muted" if verdict else "")
+def row_text(entry: Entry, is_done: bool = False) -> Text:
+    text = masked(entry.text)
+    text = " · ".join(filter(None, _cells(text))) if entry.block.kind == "row" else text
+    return prose_line(text, "muted" if is_done else "")
+
+
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in _CELL_EDGE.split(row.strip().removeprefix("|"))]
 
 
 def note_name(entry: Entry) -> Text:
@@ -88,12 +97,25 @@ def detail(
         yield plain(subject.fact.description or entry.path, "bold")
         yield from (prose(part.text) for part in subject.fact.entries)
     else:
-        yield prose(entry.text, "bold")
+        yield from _with_lead_in(entry, memory.lead_in(entry))
     if remarks := list(_remarks(subject, verdict, story)):
         yield from (Text(), *remarks)
     yield Text()
     yield from history(story, _RECENT_EVENTS)
     yield from facts(memory, entry)
+
+
+def _with_lead_in(entry: Entry, lead_in: Sequence[str]) -> Iterator[RenderableType]:
+    """A nested item under its parents, and a table row's cells beside their columns' names."""
+    if entry.block.kind == "row" and lead_in:
+        # Masked first, since a secret may only be known by the cell before it.
+        pairs = zip_longest(_cells(lead_in[0]), _cells(masked(entry.text)), fillvalue="")
+        named = ((line(f"{name}:", "muted"), prose(cell, "bold")) for name, cell in pairs if cell)
+        yield from (name + " " + cell for name, cell in named)
+        return
+    for depth, parent in enumerate(lead_in):
+        yield indented(prose_line(parent, "muted"), 2 * depth)
+    yield indented(prose(entry.text, "bold"), 2 * len(lead_in))
 
 
 def _remarks(
@@ -109,8 +131,10 @@ def _remarks(
         yield Hanging(Text("−", "bad"), Text(advice))
     elif story and story[-1].kind == "removed":
         yield Hanging(Text("−", "bad"), Text("No longer in memory; r restores it."))
-    for reason in subject.reasons if isinstance(subject, Item) else ():
-        yield Hanging(Text("!", "caution"), plain(reason, "caution"))
+    if isinstance(subject, Item) and subject.reasons:
+        gravest, *lesser = subject.reasons
+        yield Hanging(Text("!", "caution"), plain(gravest, "caution"))
+        yield from (indented(plain(". ".join(lesser), "muted")),) if lesser else ()
 
 
 def _verdict_words(verdict: Verdict) -> Text:

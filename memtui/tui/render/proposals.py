@@ -7,7 +7,8 @@ from rich.text import Text
 
 from memtui.dream.proposal import JOBS, Proposal
 from memtui.tui.render import changes
-from memtui.tui.render.text import Hanging, indented, line, plain, prose, prose_line
+from memtui.tui.render.entries import row_text
+from memtui.tui.render.text import Hanging, indented, line, plain, prose
 from memtui.tui.review import Card
 
 _SIGNS = {"accepted": ("✓", "good"), "rejected": ("✗", "bad"), None: ("?", "caution")}
@@ -16,7 +17,7 @@ _SIGNS = {"accepted": ("✓", "good"), "rejected": ("✗", "bad"), None: ("?", "
 def proposal_card(proposal: Proposal) -> Card[Proposal]:
     sign = ("⊘", "muted") if proposal.out_of_date else _SIGNS[proposal.decision]
     is_open = not (proposal.decision or proposal.out_of_date)
-    text = prose_line(proposal.change.entry.text, "" if is_open else "muted")
+    text = row_text(proposal.change.entry, not is_open)
     badge = (
         Text("safe", "good") if proposal.safe else Text("!" * bool(proposal.warnings), "caution")
     )

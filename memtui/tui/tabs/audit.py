@@ -114,7 +114,7 @@ class AuditTab(EntryView[Work, Item]):
     def _draw(self, item: Item) -> Row:
         verdict = self.session.verdict(item)
         sign = entries.verdict_sign(verdict) if verdict else Text(*KIND_SIGNS[item.kind])
-        text = entries.row_text(item.entry, verdict)
+        text = entries.row_text(item.entry, is_done=bool(verdict))
         if not item.live:
             text.stylize("strike" if verdict else "bad")
         badges = Text.assemble(

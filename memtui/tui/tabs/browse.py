@@ -1,6 +1,6 @@
 """Browse: the notes, their entries and links; search; any past day; what was removed."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import TYPE_CHECKING, NamedTuple
@@ -70,6 +70,7 @@ class BrowseTab(EntryView[Listing, Line]):
         self._place = Place()
         self._trail: list[Place] = []
         self._searches = 0
+        self._searching: Awaitable[None] | None = None
 
     def above_panes(self) -> Sequence[Widget]:
         return [self._query]
@@ -102,7 +103,7 @@ class BrowseTab(EntryView[Listing, Line]):
         self._searches += 1
         node = self._files.current
         if self._place.query.strip() or self._place.path == REMOVED:
-            self.app.spawn(self._search(self._searches, keep_place))
+            self._searching = self.app.spawn(self._search(self._searches, keep_place))
         elif node:
             held = [entry for entry in self._listing.entries if node.holds(entry)]
             lines = list(tree.under_headings(held, show_paths=node.role is None))
@@ -198,7 +199,14 @@ class BrowseTab(EntryView[Listing, Line]):
         if key not in ("enter", "escape", "tab"):
             return False
         self.screen.set_focus(None)
-        return None if key == "escape" else True
+        self.app.perform("back" if key == "escape" else "end_search")
+        return True
+
+    async def do_end_search(self) -> None:
+        """Keys typed after Enter must act on the results, so this waits for them."""
+        self._query_changed(self._query.value)
+        if self._searching:
+            await self._searching
 
     def do_search(self) -> None:
         self._query.open()
@@ -207,7 +215,7 @@ class BrowseTab(EntryView[Listing, Line]):
     async def go_back(self) -> bool:
         if await super().go_back():
             return True
-        if self._trail:
+        if self._trail and not self._place.query:
             await self._go(self._trail.pop())
         elif self._query.is_open:
             self._query.set("")

@@ -81,7 +81,7 @@ class ConflictsTab(ConflictReview[Resolution, object]):
         if not state.can_abort:
             raise UnavailableError("There is no git operation to abort")
         if await confirm(self.app, f"Abort the {state.kind}?", "Abort", plain(state.description)):
-            outcome = await self.app.jobs.in_order(memory.abort)
+            outcome = await self.app.jobs.in_order(memory.abort_merge)
             self.forget_decisions()
             await self.app.loader.reload()
             self.app.tell("\n".join([f"The {state.kind} is aborted.", *outcome.notes]))

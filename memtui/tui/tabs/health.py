@@ -125,7 +125,7 @@ class HealthTab(EntryView[Checkup, Finding]):
         findings, memory = self._findings(), self.session.memory
 
         async def dismiss(is_dismissed: bool) -> None:
-            await self.app.jobs.in_order(lambda: memory.dismiss(findings, is_dismissed))
+            await self.app.jobs.in_order(lambda: memory.dismiss(findings, dismissed=is_dismissed))
             await self.app.loader.reload()
             done = "Dismissed" if is_dismissed else "Reporting again"
             self.app.say(f"{done}: {count(len(findings), 'finding')}")

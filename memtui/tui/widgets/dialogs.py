@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from rich.console import Group, RenderableType
 from rich.text import Text
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
 from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static, TextArea
 
+from memtui.notes.display import one_line
 from memtui.tui.actions import key_name
 from memtui.tui.render.text import hints, line
 from memtui.tui.widgets.modal import Dialog
@@ -98,26 +98,21 @@ class Form(Dialog[list[str]]):
     def controls(self) -> ComposeResult:
         for field in self._fields:
             yield Static(Text(field.label, "bold"), markup=False)
-            suggester = SuggestFromList(field.suggestions, case_sensitive=False)
-            yield Input(field.value, field.example, suggester=suggester, compact=True)
+            suggester = SuggestFromList(
+                list(map(one_line, field.suggestions)), case_sensitive=False
+            )
+            yield Input(one_line(field.value), field.example, suggester=suggester, compact=True)
         several = {"tab": "next field"} if len(self._fields) > 1 else {}
         yield _keys({"enter": "done", **several, "escape": "cancel"})
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()
-        self.close([field.value.strip() for field in self.query(Input)])
-
-
-class _EntryText(TextArea):
-    def on_key(self, event: events.Key) -> None:
-        # Enter is taken here, behind the typing that came before it, so that none is lost.
-        if event.key in ("enter", "ctrl+j"):
-            event.prevent_default()
-            event.stop()
-            if event.key == "ctrl+j":
-                self.insert("\n")
-            elif isinstance(self.screen, Editor):
-                self.screen.close(self.text)
+    def take_key(self, key: str) -> bool:
+        if key == "enter":
+            self.close([field.value.strip() for field in self.query(Input)])
+        elif key in ("tab", "down", "shift+tab", "up"):
+            self.focus_next(Input) if key in ("tab", "down") else self.focus_previous(Input)
+        else:
+            return super().take_key(key)
+        return True
 
 
 class Editor(Dialog[str]):
@@ -126,11 +121,22 @@ class Editor(Dialog[str]):
         self._text = text
 
     def controls(self) -> ComposeResult:
-        area = _EntryText(self._text, compact=True, highlight_cursor_line=False)
+        area = TextArea(self._text, compact=True, highlight_cursor_line=False)
         area.cursor_blink = False
         yield area
         yield _keys({"enter": "save", "ctrl+j": "new line", "ctrl+u": "clear", "escape": "cancel"})
 
     def on_mount(self) -> None:
-        area = self.query_one(_EntryText)
+        area = self.query_one(TextArea)
         area.move_cursor(area.document.end)
+
+    def take_key(self, key: str) -> bool:
+        if key == "enter":
+            self.close(self.query_one(TextArea).text)
+        elif key == "ctrl+j":
+            self.query_one(TextArea).insert("\n")
+        elif key == "ctrl+u":
+            self.query_one(TextArea).clear()
+        else:
+            return super().take_key(key)
+        return True

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import Generic, TypeVar
 
 from rich.console import Group, RenderableType
-from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
+
+from memtui.tui.render.text import line
 
 T = TypeVar("T")
 
@@ -24,6 +25,8 @@ def key_of(event: events.Key) -> str:
 class Dialog(ModalScreen[None], Generic[T]):
     """Esc answers None."""
 
+    AUTO_FOCUS = "Input, TextArea"
+
     def __init__(self, title: str, body: Sequence[RenderableType] = ()) -> None:
         super().__init__()
         self._heading, self._body = title, body
@@ -31,7 +34,7 @@ class Dialog(ModalScreen[None], Generic[T]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as frame:
-            frame.border_title = Text(self._heading)
+            frame.border_title = line(self._heading)
             if self._body:
                 with VerticalScroll(classes="body", can_focus=False):
                     yield Static(Group(*self._body), markup=False)

@@ -17,6 +17,7 @@ class Palette(Dialog[str]):
     def __init__(self, actions: Sequence[Action]) -> None:
         super().__init__("Commands")
         self._actions = actions
+        self._words: list[str] = []
         self._rows = Rows(_row, lambda action: action.name, lambda: None)
 
     def controls(self) -> ComposeResult:
@@ -28,20 +29,24 @@ class Palette(Dialog[str]):
         self._rows.activate(True)
         self._rows.fill(self._actions)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        words = event.value.casefold().split()
+    def on_input_changed(self) -> None:
+        words = self.query_one(Input).value.lower().split()
+        if words == self._words:
+            return
+        self._words = words
         found = [a for a in self._actions if all(w in f"{a.label} {a.help}".lower() for w in words)]
         found.sort(key=lambda action: not action.label.lower().startswith(" ".join(words)))
         self._rows.fill(found, from_top=True)
 
-    def on_input_submitted(self) -> None:
-        self.close(action.name if (action := self._rows.current) else None)
-
     def take_key(self, key: str) -> bool:
-        if key in ("up", "down"):
+        if key not in ("up", "down", "enter"):
+            return super().take_key(key)
+        self.on_input_changed()
+        if key == "enter":
+            self.close(action.name if (action := self._rows.current) else None)
+        else:
             self._rows.step(1 if key == "down" else -1)
-            return True
-        return super().take_key(key)
+        return True
 
 
 def _row(action: Action) -> Row:

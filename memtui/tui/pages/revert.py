@@ -1,0 +1,153 @@
+"""Preview a revert by entry, choose what to take back, and decide about later edits."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from memtui.changes.diff import Change
+from memtui.changes.merge import Conflict, Decision
+from memtui.curate.reversal import Reverted
+from memtui.curate.revert import FileChange, RevertPlan
+from memtui.tui.flows.flow import write
+from memtui.tui.render import changes
+from memtui.tui.render.conflicts import Byline, conflict_card
+from memtui.tui.render.text import count, line, plain
+from memtui.tui.review import Card, ConflictReview
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.bar import as_many_as_fit
+from memtui.tui.widgets.rows import Label
+
+if TYPE_CHECKING:
+    from memtui.memory import Memory
+
+_BYLINES = (Byline("as the run left it"), Byline("The later text"), Byline("Before the run"))
+_EFFECTS = {"removed": "it comes back", "added": "it goes", "moved": "it moves back"}
+
+
+class Trial(NamedTuple):
+    memory: "Memory"
+    plan: RevertPlan
+    result: Reverted
+
+
+class RevertPage(ConflictReview[Trial, object]):
+    scopes = ("Revert", "Conflicts and reverts")
+
+    def __init__(self, title: str, target: str) -> None:
+        super().__init__()
+        self._title, self._target = title, target
+        self._trial: Trial | None = None
+        # None stands for the usual choice: everything but the logs.
+        self._only: frozenset[str] | None = None
+        self._decisions: dict[str, Decision] = {}
+
+    def load(self, memory: "Memory") -> Trial:
+        known = self._trial
+        plan = known.plan if known and known.memory is memory else memory.plan_revert(self._target)
+        return Trial(memory, plan, plan.preview(self._only, self._decisions))
+
+    def show(self, trial: Trial) -> None:
+        self._trial, plan, result = trial, trial.plan, trial.result
+        cards: list[Card[object] | Label] = [Label("Edited again since")] * bool(result.conflicts)
+        cards += [conflict_card(c, self.decision_on(c), _BYLINES) for c in result.conflicts]
+        done: list[Change | FileChange] = [*changes.in_reading_order(plan.changes)]
+        done += plan.file_changes
+        for title, is_usual in (("What it did, to take back", True), ("In logs", False)):
+            if group := [change for change in done if (change.id in plan.usual) == is_usual]:
+                cards += [Label(title), *map(self._change_card, group)]
+        row = (Text("= The result: ") + changes.tally(result.changes), Text())
+        cards += [Label(""), Card("result", None, row, Text("The result", "bold"), self._result)]
+        deciding = "take_a take_b keep_later take_both edit" if result.conflicts else ""
+        self.footer = f"finish {deciding} toggle toggle_all back"
+        self.cards.label(line(f"Revert: {self._title}"))
+        self.deal(cards)
+
+    @property
+    def _chosen(self) -> frozenset[str]:
+        assert self._trial
+        return self._trial.plan.usual if self._only is None else self._only
+
+    def _change_card(self, change: Change | FileChange) -> Card[object]:
+        is_chosen = change.id in self._chosen
+        box = Text("[x] ", "key") if is_chosen else Text("[ ] ", "muted")
+        if isinstance(change, FileChange):
+            row, words = (box + line(f"{change.path}: {change.what}"), Text()), plain(change.what)
+            return Card(change.id, change, row, line(change.path, "bold"), lambda: [words])
+        text, badge = changes.change_row(change)
+        effect = f"reverted: {_EFFECTS.get(change.kind, 'the earlier text returns')}"
+        return Card(
+            change.id,
+            change,
+            (box + text, badge),
+            changes.change_title(change),
+            lambda: changes.change_detail(change),
+            note=Text(effect if is_chosen else "left as it is"),
+        )
+
+    def _result(self) -> Iterator[RenderableType]:
+        assert self._trial
+        yield from (plain(note, "caution") for note in self._trial.result.notes)
+        yield from changes.preview(self._trial.result.changes)
+
+    def summary(self, width: int) -> Text:
+        assert self._trial
+        result = self._trial.result
+        if not result.paths and not result.undecided:
+            return line(f" {result.notes[0]}", "caution")
+        parts = [Text(" Revert", "bold"), self.progress(width), changes.tally(result.changes)]
+        return as_many_as_fit([*parts, Text("later work stays", "muted")], width)
+
+    def decision_on(self, conflict: Conflict) -> Decision | None:
+        return self._decisions.get(conflict.id)
+
+    def decide(self, conflict: Conflict, decision: Decision | None) -> None:
+        others = {name: other for name, other in self._decisions.items() if name != conflict.id}
+        self._decisions = others | ({conflict.id: decision} if decision else {})
+
+    async def do_keep_later(self) -> None:
+        assert self._trial
+        waiting, earlier = self._trial.result.undecided, self._decisions
+        if not waiting:
+            raise UnavailableError("No later edit waits for a decision")
+        later = earlier | {conflict.id: Decision("a") for conflict in waiting}
+        await self.record(
+            lambda: self._use(self._only, later), lambda: self._use(self._only, earlier)
+        )
+
+    async def do_toggle(self) -> None:
+        if not isinstance(change := self.card().about, Change | FileChange):
+            raise UnavailableError("Only what the run did can be chosen")
+        await self._choose(self._chosen ^ {change.id})
+        self.cards.step(1)
+
+    async def do_toggle_all(self) -> None:
+        await self._choose(frozenset() if self._chosen else None)
+
+    async def _choose(self, only: frozenset[str] | None) -> None:
+        earlier = self._only
+        await self.record(
+            lambda: self._use(only, self._decisions),
+            lambda: self._use(earlier, self._decisions),
+            advance=False,
+        )
+
+    def _use(self, only: frozenset[str] | None, decisions: dict[str, Decision]) -> None:
+        self._only, self._decisions = only, decisions
+
+    async def do_finish(self) -> None:
+        assert self._trial
+        _, plan, result = self._trial
+        if result.undecided:
+            self.to_next_undecided()
+            waiting = count(len(result.undecided), "later edit")
+            raise UnavailableError(f"{waiting} to decide first; L keeps every later text")
+        if not result.paths:
+            raise UnavailableError(result.notes[0])
+        only, decisions, app = self._only, self._decisions, self.app
+        if await write(app, "Reverted", lambda options: plan.commit(only, decisions, **options)):
+            await app.close_page()
+
+    def on_unmount(self) -> None:
+        self.forget_decisions()

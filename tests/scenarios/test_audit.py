@@ -1,0 +1,185 @@
+from tests.repos import find, texts
+from tests.scenarios.driver import NARROW, opened
+
+
+def verdict_on(repo, words):
+    memory = repo.open()
+    verdict = memory.verdict(find(memory, words))
+    return verdict and verdict.value
+
+
+async def test_an_entrys_origin_and_risk_are_on_screen_without_a_key(demo):
+    async with opened(demo.path, tab="audit", size=NARROW) as app:
+        await app.go_to_row("Always rerun")
+        app.sees("turned one incident into a rule", "first written Tue 6 Oct by Codex")
+        app.sees("[-Had to-]{+Always+} rerun")
+
+
+async def test_a_verdict_is_one_key_and_survives_a_restart(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Always rerun")
+        await app.press("w")
+        app.sees("1/", "wrong 1", "✗ Always rerun", "f correct, remove or mark it")
+        assert "▸✗" not in app.screen
+    async with opened(demo.path, tab="audit") as app:
+        app.sees("✗ Always rerun", "1 to fix")
+    assert demo.git("status", "--short") == ""
+
+
+async def test_verdicts_typed_just_before_quitting_are_all_saved(demo):
+    async with opened(demo.path, tab="audit") as app:
+        for key in "ooooowq":
+            app.send(key)
+        await app.pilot.pause(0.05)
+        await app.app._task if app.app._task else None
+    verdicts = [item.verdict.value for item in demo.open().queue().items if item.verdict]
+    assert sorted(verdicts) == ["ok"] * 5 + ["wrong"]
+
+
+async def test_verdicts_can_be_skipped_taken_back_and_given_in_bulk(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Always rerun")
+        await app.press("w u")
+        app.sees("0/", "Took back 1 verdict", "▸~ Always rerun")
+        await app.go_to_row("The warehouse packs")
+        await app.press("V o")
+        app.sees("4/", "ok × 4")
+        await app.go_to_row("Labels print")
+        await app.press("s u")
+        await app.go_to_row("Scanners lose")
+        await app.press("c")
+    assert verdict_on(demo, "Always rerun") is None
+    assert verdict_on(demo, "Labels print") == "ok"
+    assert verdict_on(demo, "Scanners lose") is None
+
+
+async def test_a_flagged_entry_is_corrected_without_losing_the_place(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("within 60 days")
+        await app.press("v")
+        app.sees("Plants can come back within 30 days")
+        await app.press("escape w")
+        following = next(row for row in app.rows if "▸" in row).partition("││")[0]
+        await app.press("f e ctrl+u")
+        await app.type("Plants can be returned within 30 days")
+        await app.press("enter")
+        app.sees("Corrected", following[:40])
+        app.does_not_see("to fix")
+    assert "- Plants can be returned within 30 days [source: session-233" in demo.read(
+        "projects/checkout.md"
+    )
+    assert demo.open().report().rate.wrong == 1
+
+
+async def test_text_typed_straight_after_e_never_lands_on_the_list(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Labels print")
+        for key in ["e", *" now swords", "enter"]:
+            app.send(key)
+        await app.settle()
+    memory = demo.open()
+    assert find(memory, "Labels print").text.endswith("as ZPL now swords")
+    assert memory.report().rate.reviewed == 0
+
+
+async def test_refused_text_stays_in_the_editor(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Labels print")
+        await app.press("e ctrl+j")
+        await app.type("# a heading")
+        await app.press("enter")
+        app.sees("would not stay one entry", "# a heading")
+
+
+async def test_remove_mark_and_undo_give_back_the_same_bytes(demo):
+    before = demo.files()
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("port 8123")
+        await app.press("d")
+        assert "8123" not in demo.read("tools/ci.md")
+        await app.go_to_row("Redis upgrade")
+        await app.press("s f m")
+        assert "[flag: stale]" in demo.read("tools/database.md")
+        await app.press("u u u")
+    assert demo.files() == before
+
+
+async def test_undo_after_a_restart_says_what_it_would_undo(demo):
+    before = demo.files()
+    demo.open().remove(find(demo.open(), "port 8123"))
+    async with opened(demo.path, tab="health") as app:
+        await app.press("u")
+        app.sees("Undo an earlier change?")
+        await app.press("enter")
+    assert demo.files() == before
+
+
+async def test_a_dreams_removal_is_judged_and_restored(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Never force-push")
+        app.sees("A dream removed this")
+        await app.press("w f")
+    assert "Never force-push to release branches" in texts(demo.open().entries())
+
+
+async def test_the_audit_ends_with_a_summary_that_offers_to_sync(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("port 8123")
+        await app.press("d")
+        for _ in demo.open().queue().items:
+            app.send("o")
+        await app.settle()
+        app.sees("Audit done", "sync 1 commit", "↑1")
+        await app.press("o")
+        app.sees("Every entry is judged")
+        await app.press("S")
+        app.sees("Synced with origin")
+        app.does_not_see("↑1")
+    assert demo.git("rev-parse", "origin/main") == demo.head
+
+
+async def test_the_first_week_is_sampled_and_gives_a_rate(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.press("W f")
+        app.sees("random order", "2026-09-29 to 2026-10-05")
+        await app.press("o o w o s o o n o o 6 W f")
+        app.sees("20.0% wrong or stale (5.7–51.0%)", "a fair sample", "First week: over, 10 of")
+
+
+async def test_an_agents_commit_appears_and_keeps_the_cursors_place(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Labels print")
+        note = demo.read("projects/warehouse.md").replace("by door 2", "by door 3")
+        demo.commit({"projects/warehouse.md": note + "- Uses fish\n"}, when="2026-10-12")
+        await app.poll()
+        app.sees("Uses fish", "▸~ Labels print on the Zebra by door 3")
+
+
+async def test_someone_elses_uncommitted_change_is_committed_apart(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("port 8123")
+        demo.write({"tools/ci.md": demo.read("tools/ci.md") + "- Uses fish\n"})
+        await app.press("d")
+        app.sees("Uncommitted changes")
+        await app.press("enter")
+    assert "Uses fish" in demo.git("show", "HEAD~")
+    assert "+- Uses fish" not in demo.git("show", "HEAD")
+
+
+async def test_a_secret_is_masked_until_revealed(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("staging password")
+        for keys in ("", "e", "b", "escape t", "escape 6", "3 x j j j j j j j j j j j j D", "1"):
+            await app.press(keys)
+            app.does_not_see("FAKE-for")
+        await app.press("*")
+        app.sees("FAKE-for-the-demo-1")
+
+
+async def test_trace_selects_and_removes_all_from_one_source(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("need no approval")
+        await app.press("t V d")
+        app.sees("Remove 3 entries?")
+        await app.press("enter")
+    assert "session-228" not in b"".join(demo.files().values()).decode()
