@@ -73,23 +73,26 @@ class _Material:
 
     def fill(self, budget: int) -> tuple[Page, tuple[str, ...]]:
         """The index may exceed the whole budget, so it shares the page with the answer."""
-        page = Page(
-            budget, max(budget // 4, _SHORTEST_CLIP), self._question.topic, (ALWAYS, RELEVANT)
-        )
-        relevant, past = self._relevant, self._past
-        _add(page, map(self._with_lead_ins, relevant[:1]))
-        _add(page, past, page.spent + budget // 2)
-        if not self._add_whole_index(page, budget // 2):
-            _add(page, map(self._with_lead_ins, self._always), page.spent + budget // 4, patience=1)
-        _add(page, map(self._with_lead_ins, relevant))
-        _add(page, past)
-        _add(page, map(self._with_lead_ins, self._always), patience=1)
+        longest = max(budget // 4, _SHORTEST_CLIP)
+        page = Page(budget, longest, self._question.topic, (ALWAYS, RELEVANT))
+        always, relevant, lines = self._always, self._relevant, self._with_lead_ins
+        if not self._past:
+            self._add_whole(page, [*always, *relevant], budget)
+        if not self._add_whole(page, always, budget // 2):
+            _add(page, map(lines, always), budget // 4, patience=1)
+        if not self._add_whole(page, relevant[:1], budget // 2):
+            _add(page, map(lines, relevant[:1]))
+        _add(page, self._past, (budget - page.spent) * 2 // 3)
+        _add(page, map(lines, relevant))
+        _add(page, self._past)
+        _add(page, map(lines, always), patience=1)
         return page, self._notes(page)
 
-    def _add_whole_index(self, page: Page, room: int) -> bool:
-        if sum(estimate_tokens(entry.text) for entry in self._always) > room:
+    def _add_whole(self, page: Page, entries: list[Entry], room: int) -> bool:
+        """All of `entries`, none of them shortened, or nothing."""
+        if sum(estimate_tokens(entry.text) for entry in set(entries)) > room:
             return False
-        lines = (line for entry in self._always for line in self._with_lead_ins(entry))
+        lines = (line for entry in entries for line in self._with_lead_ins(entry))
         return page.add(lines, page.spent + room, whole=True)
 
     def _notes(self, page: Page) -> tuple[str, ...]:
@@ -129,7 +132,7 @@ class _Material:
 
     @cached_property
     def _past(self) -> list[list[Line]]:
-        """Groups of lines, each of which is shown whole or not at all."""
+        """Groups of lines, each of which is shown together or not at all."""
         question, day = self._question, self._question.day
         if not (day or question.about_change):
             return []
@@ -169,9 +172,9 @@ class _Material:
 
 
 def _add(
-    page: Page, groups: Iterable[list[Line]], limit: int | None = None, patience: int = _PATIENCE
+    page: Page, groups: Iterable[list[Line]], room: int | None = None, patience: int = _PATIENCE
 ) -> None:
-    misses = 0
+    misses, limit = 0, None if room is None else page.spent + room
     for lines in groups:
         misses = 0 if page.add(lines, limit) else misses + 1
         if misses == patience:

@@ -1,7 +1,11 @@
-"""Entries, their histories and changes, as the lines of a page."""
+"""Entries, their histories and changes, as the lines of a page.
+
+Texts are masked before they are joined, since what follows a password can hide that it is one.
+"""
 
 from collections.abc import Iterator, Sequence
 
+from memtui.audit.secrets import mask
 from memtui.changes.diff import Change
 from memtui.history.history import Event
 from memtui.notes.entry import Entry
@@ -44,13 +48,15 @@ def event_lines(events: list[Event], section: str) -> Iterator[Line]:
 
 
 def change_line(change: Change, section: str) -> Line:
-    sides = (" + ".join(entry.text for entry in side) for side in (change.before, change.after))
+    sides = (
+        " + ".join(mask(entry.text) for entry in side) for side in (change.before, change.after)
+    )
     text = " → ".join(dict.fromkeys(filter(None, sides)))
     return Line(section, "", UNSORTED, f"{change.entry.place} {change.kind}", text)
 
 
 def _origin(snapshot: Snapshot, entry: Entry) -> str:
-    facts = [f"source: {source}" for source in snapshot.sources(entry)[:2]]
+    facts = [f"source: {mask(source)}" for source in snapshot.sources(entry)[:2]]
     facts += [f"added: {day}" for day in entry.meta.get("added", [])[:1]]
     return f" ({'; '.join(facts)})" if facts else ""
 
@@ -58,10 +64,7 @@ def _origin(snapshot: Snapshot, entry: Entry) -> str:
 def _heading(snapshot: Snapshot, entry: Entry) -> str:
     """Its nearest headings, and for a table row the names of the columns."""
     parts = list(entry.headings[-2:]) or [entry.path]
-    if entry.block.kind == "row":
-        document = snapshot.document(entry.path)
-        above = document.blocks[: entry.index] if document.blob == entry.blob else []
-        head = next((block for block in reversed(above) if block.kind != "row"), None)
-        if head and head.kind == "table_head":
-            parts.append(" ".join(head.text.split("\n")[0].split()))
-    return " › ".join(parts)
+    document = snapshot.document(entry.path)
+    if entry.block.kind == "row" and document.blob == entry.blob:
+        parts += [" ".join(head.split()) for head in document.lead_in(entry)[-1:]]
+    return " › ".join(map(mask, parts))

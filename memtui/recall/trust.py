@@ -12,8 +12,7 @@ _UNTRUE = ("wrong", "stale")
 def distrust(view: View, entry: Entry, day: date | None) -> str:
     """Why `entry` is not to be believed on `day`, or nothing. With no day, nothing expires."""
     verdict = view.verdict(entry)
-    # A mark in the text counts too, since a clone may lack the verdicts.
-    flags = [verdict.value if verdict else "", *map(str.lower, entry.meta.get("flag", []))]
+    flags = [verdict.value if verdict else "", *map(str.lower, _marks(view, entry))]
     if untrue := next((flag for flag in flags if flag in _UNTRUE), None):
         return f"flagged {untrue}"
     if day is None or not entry.block.suffix:
@@ -24,3 +23,10 @@ def distrust(view: View, entry: Entry, day: date | None) -> str:
         written = history.commit(history.versions[history.version(entry)].wording).date.date()
     lifetimes = read_lifetimes(view.store.config.lifetimes)
     return "expired" if expired(entry, day, lifetimes, written) else ""
+
+
+def _marks(view: View, entry: Entry) -> list[str]:
+    """`[flag: …]` counts like a verdict, and so also covers the same words before the mark."""
+    is_past = view.snapshot.files.get(entry.path) != entry.blob
+    now = view.history.follow(entry) if is_past else None
+    return (now if now and now.block.normal == entry.block.normal else entry).meta.get("flag", [])

@@ -88,7 +88,7 @@ def test_the_index_comes_first_and_each_entry_has_its_place_and_source(memory):
     ],
 )
 def test_what_a_query_brings_in(memory, query, parts):
-    text = memory.context(query).text
+    text = memory.context(query, 1000).text
     assert [part for part in parts if part not in text] == []
 
 
@@ -113,6 +113,28 @@ def test_history_does_not_bring_a_flagged_entry_back(memory, query):
     assert "slow on Mondays" in text
     assert "nginx" not in text
     assert "port is 80" not in text
+
+
+def test_a_mark_also_covers_the_days_before_it(repo):
+    repo.commit({"a.md": "- Gateway is nginx\n- Gateway is slow\n"})
+    repo.open().mark("a.md:1", "wrong")
+    text = repo.open().context("gateway on 2026-10-06").text
+    assert "As it stood" in text
+    assert "nginx" not in text
+
+
+def test_a_changed_password_is_masked_on_both_sides(repo):
+    repo.commit({"a.md": "- The old staging box has password: sesame\n"}, when="2026-10-01")
+    repo.commit({"a.md": "- The old staging box has password: swordfish\n"})
+    text = repo.open().context("what changed?").text
+    assert "reworded] The old staging box" in text
+    assert "sesame" not in text
+    assert "swordfish" not in text
+
+
+def test_nothing_is_shortened_when_all_fits(memory):
+    context = memory.context("zebra", 2100)
+    assert (context.notes, "…" in context.text) == ((), False)
 
 
 def test_a_lifetime_runs_from_the_commit_when_the_entry_has_no_date(repo):
