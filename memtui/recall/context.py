@@ -157,8 +157,9 @@ class _Material:
         for entry in islice(filter(self._is_trusted, notes), _HISTORIES):
             events = [event for event in history.blame(entry) if self._is_trusted(event.entry)]
             lines = list(event_lines(events, HISTORY))
-            # The origin and the latest steps matter most.
-            yield from ([line] for line in lines[:1] + lines[:0:-1])
+            # Neither the origin nor the last step can stand alone; the rest go newest first.
+            yield from [lines[:1] + lines[-1:]] if lines else ()
+            yield from ([line] for line in reversed(lines[1:-1]))
 
     def _changes(self, day: date | None) -> Iterator[list[Line]]:
         """With no day, the last active one's."""

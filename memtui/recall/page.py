@@ -11,6 +11,8 @@ from memtui.notes.tokens import estimate_tokens
 from memtui.recall.patterns import match_spans
 
 _LONGEST_HEADING = 40
+# In characters: a whole page of text given as the query would be slow to look for.
+_LONGEST_TOPIC = 300
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Page:
         self.spent = 0
         self.shortened = 0
         self._longest = longest
-        self._topic = topic
+        self._topic = topic[:_LONGEST_TOPIC]
         self._sections: dict[str, dict[str, dict[Line, str]]] = {name: {} for name in sections}
 
     def __contains__(self, line: Line) -> bool:

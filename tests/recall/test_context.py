@@ -194,6 +194,14 @@ def test_a_cut_is_told_in_the_text_at_every_budget_with_room_for_it(demo):
         assert all(note in context.text for note in context.notes)
 
 
+def test_a_removed_entry_is_never_shown_without_its_removal(memory):
+    pages = [memory.context("cheques history", budget).text for budget in range(20, 160, 3)]
+    assert {("Cheques" in text, "removed by" in text) for text in pages} == {
+        (True, True),
+        (False, False),
+    }
+
+
 def test_an_empty_query_and_odd_budgets(story, repo):
     assert texts(story.open().context("").entries) == ["Use bun", "[[ship]]"]
     assert repo.open().context("").text == ""
