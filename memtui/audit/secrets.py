@@ -34,7 +34,8 @@ _KEY_LIKE = re.compile(r"[A-Za-z\d]{20}|^xox|^gl[a-z]+-|^sq0|^AKC|^A?P[\dA-F]|[a
 _LOGIN_URL = re.compile(r"://[^\s/@:]+:[^\s/@]+@")
 
 _HINT = re.compile("pass|pw|secret|token|key|pin|密|口令|令牌|秘钥|私钥")
-_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|(?-i:PIN))|(?<=_)pass|密码|口令"
+_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|(?-i:PIN))|密码|口令"
+_PASSWORD += r"|(?<=_)pass|(?<![a-z])pass(?=[:=] ?[a-z]+\d)"
 _KEY = r"secret|token|(?:api|access|secret|private|auth|signing)[ _-]?key|[密秘私]钥|令牌"
 _BARE = rf"[^\s{CJK}，。；、（）]"
 _REST_OF_VALUE = re.compile(f"{_BARE}+")
@@ -42,7 +43,7 @@ _LABELLED = re.compile(
     rf"(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])"
     r"(?P<scope> (?:for|of|to|on) [\w .@/-]{1,40}?| ?\([^()\n]{1,40}\))?[*_`\"']{0,3}[ \t]*"
     r"(?:(?P<sign>:=|=>|[:：=＝]|(?:is|是|为)[:：])|(?:is|was|set to|changed to)(?: now)? "
-    r"|[是为|]|改[成为]|(?<= )(?=[^\s|]))(?:\*\*(?= ))?[ \t]*"
+    r"|[是为|]|[-–—] |改[成为]|(?<= )(?=[^\s|]))(?:\*\*(?= ))?[ \t]*"
     r"(?:(?P<quote>[`\"']|\*\*)(?P<quoted>[^\n]{1,200}?)(?P=quote)|[“「](?P<wide>[^\n”」]{1,200})"
     rf"|(?P<bare>{_BARE}{{1,200}}))",
     re.I,
@@ -55,16 +56,19 @@ _PHRASE = re.compile(
     r"(?![^\s，。]{0,20}[见在问找无同请由已不未必少存需查联认空位用改密另略向])"
     rf"([{CJK}][^\s，。；、（）]{{3,}})"
 )
+# Placeholders, variables, paths, dates, addresses, and what people say about a password.
 _NOT_A_VALUE = re.compile(
-    r"[$%<{\[(•]|\*{3}|\.{3}|…|[~.]*/|\w+://|(?i:x{3}|your[-_]|os\.|process\.|env[.:]|secrets\.)"
-    r"|[A-Z]+(?:_[A-Z\d]+)+$|0x[\da-fA-F]{40}$|[\w.]+\(|[\w./-]+\.(?:md|txt|env|json|ya?ml|pem)$"
+    r"\$(?:[{(]|[A-Z_\d]+$|[a-z_]+$)|[%<{\[(]+[^\d%>})\]]*[%>})\]]*$|•|\*{3}|\.{3}|…|[~.]*/|\w+://"
+    r"|(?i:x+$|your[-_]|os\.|process\.|env[.:]|secrets\.)"
+    r"|[A-Z]+(?:_[A-Z\d]+)+$|0x[\da-fA-F]{40}$|[a-z][\w.]*\(|[\w./-]+\.(?:md|txt|env|json|ya?ml|pem)$"
     r"|\d{4}-\d\d-\d\d|\d+-(?:char|digit|bit|day)|v?\d+\.\d[\d.]*$|[^\s@]+@[\w-]+\.[a-z]{2,}$"
     r"|(?i:(?:none|null|empty|blank|unset|unknown|true|false|yes|required|optional|redacted|hidden"
     r"|masked|same|vault|keychain|1password|bitwarden|lastpass|keepass\w*|string|todo|n/a|default"
     r"|password|pass|secret|token|bcrypt|argon2\w*|scrypt|pbkdf2|sha-?\d+|base64|oauth2|reset"
     r"|expired|rotated|changed|unchanged|hashed|encrypted|disabled|enabled|removed)$)"
 )
-_MORE_WORDS = re.compile(r"[ \t]+[^\s\[(|#]")
+# "password: see the vault" is a remark, whereas "password: swordfish for admin" gives it.
+_MORE_WORDS = re.compile(r"[ \t]+(?!for )[^\s\[(|#]|(?:(?<=ed)|(?<=only)) for ")
 
 
 class Secret(NamedTuple):

@@ -3,8 +3,8 @@ from memtui.demo.build import build_demo
 from memtui.demo.story import FAULTS
 
 
-def order(memory):
-    return [item.entry.text for item in memory.queue().items]
+def order(memory, batches=0):
+    return [item.entry.text for item in memory.queue(batches).items]
 
 
 def test_every_planted_fault_that_a_check_can_see_is_among_the_first_fifteen(tmp_path):
@@ -27,23 +27,23 @@ def test_what_raises_the_risk_is_given_in_words(repo):
     ]
 
 
-def test_an_old_entry_is_queued_for_a_finding_until_that_is_dismissed(repo):
-    repo.commit({"a.md": "- Use bun\n- Ship it tomorrow\n"}, when="2026-07-01")
-    repo.commit({"b.md": "- New\n"})
+def test_an_old_entry_with_a_finding_leads_the_backlog_until_that_is_dismissed(repo):
+    repo.commit({"a.md": "- Ship it tomorrow\n"}, when="2026-07-01")
+    repo.commit({"b.md": "".join(f"- Fact {n}\n" for n in range(60))}, when="2026-08-01")
+    repo.commit({"c.md": "- New\n"})
     memory = repo.open()
-    assert order(memory) == ["Ship it tomorrow", "New"]
-    assert "103 days old and has never been reviewed" in " ".join(memory.queue().items[0].reasons)
+    first = memory.queue(1).items[0]
+    assert first.entry.text == "Ship it tomorrow"
+    assert "103 days old and has never been reviewed" in " ".join(first.reasons)
     memory.dismiss(memory.check())
-    assert (order(memory), memory.queue().backlog) == (["New"], 2)
+    assert first.entry.text not in order(memory, 1)
 
 
 def test_judging_does_not_move_the_queue(repo):
     repo.commit({"a.md": "- Old, and off for now\n- Old [[gone]]\n"}, when="2026-07-01")
     repo.commit({"b.md": "- Port is 80\n- Port is 81\n- Use bun\n"})
     memory = repo.open()
-    before = order(memory)
-    for item, verdict in zip(
-        memory.queue().items, ("wrong", "ok", "ok", "stale", "ok"), strict=True
-    ):
+    before, verdicts = order(memory, 1), ("wrong", "ok", "ok", "stale", "ok")
+    for item, verdict in zip(memory.queue(1).items, verdicts, strict=True):
         memory.flag(item, verdict)
-        assert order(memory) == before
+        assert order(memory, 1) == before

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from memtui.errors import DecisionNeededError
@@ -31,6 +33,14 @@ def test_a_dismissal_outlasts_a_move_and_can_be_taken_back(repo, finding):
     assert finding["id"] in repo.memtui("check", "--dismissed").out
     repo.memtui("dismiss", "--undo", finding["id"])
     assert repo.memtui("check").status == 1
+
+
+def test_a_dismissal_in_the_first_format_still_holds(repo, finding):
+    stored = Path(__file__).parent.parent / "fixtures/formats/dismissals-1.jsonl"
+    repo.git("switch", "-q", "--orphan", "memtui-audit")
+    repo.commit({"2026-10.jsonl": stored.read_text()})
+    repo.git("switch", "-q", "main")
+    assert [found.id for found in repo.open().check(dismissed=True)] == [finding["id"]]
 
 
 def test_a_fix_is_previewed_committed_and_undone(repo, finding):
@@ -91,5 +101,5 @@ def test_a_secret_is_in_no_check_report_or_record(repo):
     findings = repo.memtui("check", "--json").json["findings"]
     shown = [repo.memtui(*c).out for c in (["check"], ["report"], ["trace", "a.md:1"])]
     repo.memtui("dismiss", *(finding["id"] for finding in findings))
-    assert len(findings) == 5
+    assert len(findings) == 4
     assert "FAKE" not in str([findings, shown, repo.git("log", "-p", "memtui-audit")])

@@ -20,6 +20,8 @@ NUMBER = "№"
 _TOKEN = re.compile(
     r"https?://[!-~]*[\w/]|\[\[[^\[\]\n]+\]\]|\]\([^()\s]+\)"
     r"|(?<![\w.])v?\d+(?:[.,:/-]\d+)*|\d+(?:[.,:/-]\d+)*|[零一二两三四五六七八九十百千万]+"
+    r"|(?i:(?:twen|thir|for|fif|six|seven|eigh|nine)ty-(?:one|two|three|four|five|six|seven|eight"
+    r"|nine)\b)"
     r"|禁止|严禁|避免|切勿|无需|无须|禁用|停用|启用|关闭|开启|打开|允许|可以|必须|应该|应当|需要"
     r"|永远|总是|始终|绝对|已经|现在|目前|使用|采用|进行|没有|之前|之后|以及"
     rf"|[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W_{CJK}]+(?:['’][a-z]+)?"
@@ -30,7 +32,7 @@ _LINKS = """is are be been being am do does did to of that it its now currently 
     should must shall please can may will would ever any longer anymore also just still yet
     has have had
     是 为 要 会 能 可 请 得 许 准 允许 应 需 都 也 就 再 已 把 被 很 有 绝 从
-    可以 必须 应该 应当 需要 永远 总是 始终 绝对 已经 现在 目前 进行"""
+    用 使用 采用 可以 必须 应该 应当 需要 永远 总是 始终 绝对 已经 现在 目前 进行"""
 _NEGATIONS = """not no never cannot dont don't doesn't didn't isn't aren't can't won't shouldn't
     mustn't needn't hasn't haven't avoid non
     不 没 没有 别 勿 未 无 非 禁止 严禁 避免 切勿 无需 无须"""
@@ -39,7 +41,7 @@ _OPPOSITES = """enable disable, allow disallow, allow forbid, allow forbidden, a
     secure insecure, compatible incompatible, possible impossible, correct incorrect,
     active inactive, like dislike, mutable immutable, sensitive insensitive, was wasn't,
     were weren't, 启用 禁用, 启用 停用, 启用 关闭"""
-_SYNONYMS = {"使用": "用", "采用": "用", "开启": "启用", "打开": "启用", "之前": "前", "之后": "后"}
+_SYNONYMS = {"开启": "启用", "打开": "启用", "之前": "前", "之后": "后"}
 _COUNTING = """zero one two three four five six seven eight nine ten eleven twelve thirteen
     fourteen fifteen sixteen seventeen eighteen nineteen twenty"""
 _LARGE = {"thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80}
@@ -76,6 +78,12 @@ def _stem(word: str) -> str:
 def _vocabulary() -> dict[str, Claim]:
     numbers = {word: n for n, word in enumerate(_COUNTING.split())} | _LARGE
     known: dict[str, Claim] = {word: (f"{NUMBER}{n}",) for word, n in numbers.items()}
+    known |= {
+        f"{tens}-{word}": (f"{NUMBER}{numbers[tens] + n}",)
+        for tens in numbers
+        for n, word in enumerate(_COUNTING.split()[:10])
+        if tens.endswith("ty")
+    }
     known |= {"once": (f"{NUMBER}1", _stem("time")), "twice": (f"{NUMBER}2", _stem("time"))}
     known |= dict.fromkeys(_FILLER.split(), ()) | dict.fromkeys(_LINKS.split(), (LINK,))
     known |= dict.fromkeys(_NEGATIONS.split(), (NOT,))
@@ -95,7 +103,7 @@ def _meaning(token: str) -> Claim:
     if word.removeprefix("v")[:1].isdigit():
         return (NUMBER + re.sub(r",(?=\d{3}\b)", "", word.removeprefix("v")),)
     if word[0] in _HAN_DIGITS or word[0] in _HAN_UNITS:
-        return (f"{NUMBER}{han_number(word)}",)
+        return (f"{NUMBER}{_han_number(word)}",)
     if word[0] in "-[]" or "://" in word:
         return (token,)  # flags and links count letter for letter
     stem = _stem(word.removesuffix("'s"))
@@ -104,7 +112,7 @@ def _meaning(token: str) -> Claim:
     return (NOT, _stem(word[2:])) if _UNDOING.match(word) else (stem,)
 
 
-def han_number(numeral: str) -> int:
+def _han_number(numeral: str) -> int:
     total = digits = 0
     for character in numeral[:20]:
         if character in _HAN_DIGITS:

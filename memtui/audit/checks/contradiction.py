@@ -7,7 +7,13 @@ from itertools import combinations
 from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.claim import AND, LINK, NOT, NUMBER, Claim, claim, with_joints
 from memtui.audit.checks.prose import remembered
-from memtui.audit.checks.setting import opens_list, same_section, same_subject, setting
+from memtui.audit.checks.setting import (
+    is_dated_record,
+    opens_list,
+    same_section,
+    same_subject,
+    setting,
+)
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.tense import is_incident
 from memtui.notes.entry import Entry
@@ -25,6 +31,7 @@ _NUMBERED = frozenset(
         room floor team user customer 步骤 阶段"""
     )
 )
+_NUMBERED_ROW = re.compile(r"\|[^|]*\d")
 _DATE = re.compile(r"\d+[-/]\d+|\b(?:19|20)\d\d$")
 
 
@@ -44,7 +51,11 @@ def contradict(first: str, second: str) -> str | None:
         return None
     if (a.count(NOT) - b.count(NOT)) % 2:
         return "a negation" if _affirmed(a) == _affirmed(b) else None
-    if sorted(joined := with_joints(first)) == sorted(other := with_joints(second)):
+    joined, other = with_joints(first), with_joints(second)
+    is_same_shape = _affirmed(a) == _affirmed(b) and joined.count(AND) == other.count(AND)
+    if is_same_shape and _denials(joined) != _denials(other):
+        return "a negation"
+    if sorted(joined) == sorted(other):
         return "the order" if _is_swap(joined, other) else None
     if sorted(a) == sorted(b):
         return "the order" if _is_swap(a, b) else None
@@ -88,8 +99,9 @@ def _are_comparable(snapshot: Snapshot, first: Entry, second: Entry, how: str) -
     if opens_list(first.block) or opens_list(second.block):
         return False
     a, b = setting(snapshot, first), setting(snapshot, second)
-    if how == "a number" and first.block.kind == "row":
-        return False  # rows are records, one for each date or thing
+    is_record = is_dated_record(first) or bool(_NUMBERED_ROW.match(first.text))
+    if how == "a number" and first.block.kind == "row" and is_record:
+        return False
     # "Port is 80" takes its subject from its heading.
     is_terse = how == "a number" and len(claim(first.text)) <= 2
     return same_section(a, b) or (same_subject(a, b) and not (is_terse and a.path == b.path))
@@ -97,6 +109,11 @@ def _are_comparable(snapshot: Snapshot, first: Entry, second: Entry, how: str) -
 
 def _affirmed(words: Claim) -> Claim:
     return tuple(word for word in words if word != NOT)
+
+
+def _denials(words: Claim) -> list[int]:
+    """For each clause, whether it is negated."""
+    return [clause.count(NOT) % 2 for clause in "".join(words).split(AND)]
 
 
 def _is_label(text: str, number: str) -> bool:

@@ -6,6 +6,7 @@ from memtui.audit.checks.check import Sighting, listed, quote
 from memtui.audit.checks.finding import Fix, Severity
 from memtui.audit.checks.setting import Setting, opens_list, same_section, same_subject, setting
 from memtui.audit.checks.subject import Subject
+from memtui.audit.checks.when import relative_dates
 from memtui.changes.edits import Edit, Remove, Reword
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
@@ -18,10 +19,12 @@ _MOST_GROUPS = 20
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    for words, entries in subject.notes.by_claim.items():
+    for entries in subject.notes.by_claim.values():
         if len(entries) > 1:
             for n, copies in enumerate(_groups(subject.snapshot, entries)):
-                yield _sighting(subject.snapshot, " ".join((*words, str(n))), copies)
+                yield _sighting(
+                    subject.snapshot, f"{min(e.block.normal for e in copies)} {n}", copies
+                )
 
 
 def merge_entries(entries: Sequence[Entry], text: str | None = None) -> tuple[Edit, ...]:
@@ -50,7 +53,8 @@ def merged_metadata(entries: Sequence[Entry]) -> dict[str, list[str]]:
 def _groups(snapshot: Snapshot, entries: list[Entry]) -> list[list[Entry]]:
     groups: list[tuple[Setting, list[Entry]]] = []
     for entry in entries:
-        if _is_structure(snapshot, entry):
+        # "Tomorrow", written on two days, is two facts.
+        if _is_structure(snapshot, entry) or relative_dates(entry.text):
             continue
         place = setting(snapshot, entry)
         home = next((g for first, g in groups[-_MOST_GROUPS:] if same_subject(first, place)), None)
