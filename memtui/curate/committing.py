@@ -20,6 +20,7 @@ LOCK_PATIENCE_SECONDS = 5.0
 _SUBJECT_LENGTH = 72
 # Two commits at once share one message file, so one of them may find it empty.
 _CONTENTION = re.compile(r"\.lock'|cannot lock ref|empty commit message|new.index file")
+_NOTHING_TO_COMMIT = re.compile(rb"^no(?:thing| changes)(?: added)? to commit", re.M)
 _SUMMARY = re.compile(rb"^\[[^\n]*? ([0-9a-f]{4,})\] ", re.M)
 _STAND_IN = {
     f"GIT_{who}_{part}": value
@@ -166,7 +167,8 @@ def _try_commit(
         if added.status:
             return added
     options = ("--only", "--cleanup=whitespace", "--message", text)
-    return repository.run_on_paths(status, "commit", *options, env=env, **inherit)
+    result = repository.run_on_paths(status, "commit", *options, env=env, **inherit)
+    return None if result.status and _NOTHING_TO_COMMIT.search(result.out) else result
 
 
 def _made_commit(repository: Repository, result: Result) -> str:

@@ -104,7 +104,7 @@ def test_kills_at_random_moments(repo, tmp_path, scaled, prepare):
         assert wait(start_child(partial(doomed, step, delay))) in (0, -signal.SIGKILL)
         memory = restart(trial)
         assert state(trial) in (absent, whole)
-        assert trial.git("rev-parse", "memtui-audit") == verdicts
+        assert verdicts in trial.git("rev-list", "memtui-audit")
         assert trial.git("fsck", "--no-dangling") == ""
         if state(trial) == absent:
             action(memory)

@@ -2,11 +2,12 @@ from pathlib import Path
 
 import pytest
 
+from memtui import Memory
 from memtui.changes.merge import Decision
 from memtui.errors import DecisionNeededError, GitError
 from tests.curate.conflicts import BASE, HERE, THERE, diverge, lines
 from tests.curate.faults import hook
-from tests.repos import memtui, texts
+from tests.repos import Repo, memtui, texts
 
 OPERATIONS = ["merge", "rebase", "rebase --apply", "cherry-pick", "stash pop"]
 STYLES = ["merge", "diff3", "zdiff3"]
@@ -197,16 +198,39 @@ def test_files_outside_the_root_are_left_to_git(repo):
     assert repo.git("show", "HEAD:memory/MEMORY.md") == "- Start\n- a\n- b"
 
 
-def test_a_refusing_hook_brings_the_conflict_back_with_its_decisions(repo):
-    memory = diverge(repo).open()
-    memory.decide_conflict(memory.conflicts().questions[0].conflict.id, Decision("b"))
+def test_a_refusing_hook_brings_the_conflict_back_in_an_awkward_repository(tmp_path):
+    """A subfolder of a linked sha256 worktree, with an odd name and unhelpful settings."""
+    main = Repo.create(tmp_path / "main", "--object-format=sha256")
+    main.commit({"app.py": ""})
+    main.git("branch", "-m", "first")
+    main.git("worktree", "add", "-b", "main", str(tmp_path / "linked"))
+    for setting in (
+        "color.ui=always",
+        "log.showSignature=true",
+        "diff.external=false",
+        "core.editor=false",
+    ):
+        main.git("config", *setting.split("="))
+    name = "my memory/-笔记 'x'.md"
+    repo = diverge(Repo(tmp_path / "linked"), {name: BASE}, {name: HERE}, {name: THERE})
+    memory = Memory(repo.path / "my memory")
+    (question,) = memory.conflicts().questions
+    assert question.b.author == "Tomo"
+    memory.decide_conflict(question.conflict.id, Decision("b"))
     before = repo.files(), repo.git("ls-files", "--stage")
-    refusing = hook(repo, "pre-commit", "echo no >&2; exit 1")
-    with pytest.raises(GitError, match="no"):
+    refusing = hook(main, "pre-commit", "echo not today; exit 1")
+    with pytest.raises(GitError, match="not today"):
         memory.resolve()
     assert (repo.files(), repo.git("ls-files", "--stage")) == before
     refusing.unlink()
-    assert (memory.resolve().commit, lines(repo)) == (repo.head, TAKEN_B)
+    assert (memory.resolve().commit, lines(repo, name)) == (repo.head, TAKEN_B)
+
+
+def test_conflicts_that_no_operation_explains(repo):
+    diverge(repo).git("merge", "--abort")
+    repo.git("merge", "--squash", "other", check=False)
+    assert repo.memtui("resolve", "--abort").status == 2
+    assert (take(repo, "b").status, lines(repo)) == (0, TAKEN_B)
 
 
 @pytest.mark.parametrize("by", ["merge", "cherry-pick"])
