@@ -39,7 +39,7 @@ class Risks:
 
     @cached_property
     def pressing(self) -> set[int]:
-        """The live versions with an error or a warning, which are queued however old they are."""
+        """The live versions with an error or a warning, which lead the backlog."""
         return self._versions(lambda finding: finding.severity != "info")
 
     @cached_property

@@ -4,8 +4,10 @@ import posixpath
 import re
 from functools import lru_cache
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from memtui.notes.block import Block
+from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
 
@@ -21,6 +23,7 @@ _ONE_NOTE_EACH = re.compile(
 _BOLD_TITLE = re.compile(r"\*\*[^*\n]{1,30}\*\*")
 _DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/年]\d{1,2}[-/月]\d")
 _FIELD = re.compile(r"[^:：\n.。]{1,30}(?::[*_\s]|：)")
+_known_leads: WeakKeyDictionary[Document, list[Block | None]] = WeakKeyDictionary()
 
 
 class Setting(NamedTuple):
@@ -35,7 +38,8 @@ class Setting(NamedTuple):
 
 
 def setting(snapshot: Snapshot, entry: Entry) -> Setting:
-    lead = _lead(snapshot, entry)
+    above = _leads(snapshot.document(entry.path))[entry.index]
+    lead = above.normal if above else ""
     is_field = entry.block.kind == "row" or bool(_FIELD.match(entry.text))
     return Setting(
         entry.path, entry.headings, lead, _qualifiers(entry.path, entry.headings, lead), is_field
@@ -73,19 +77,22 @@ def opens_list(block: Block) -> bool:
     return is_title or block.text.rstrip("*_").endswith((":", "："))
 
 
-def _lead(snapshot: Snapshot, entry: Entry) -> str:
-    blocks = snapshot.document(entry.path).blocks
-    if entry.block.up:
-        return blocks[entry.index - entry.block.up].normal
-    if entry.block.kind == "paragraph":
-        return ""
-    for position in range(entry.index - 1, max(entry.index - 200, -1), -1):
-        above = blocks[position]
-        if above.kind == "table_head":
-            return above.normal
-        if above.kind != entry.block.kind and not above.up:
-            return above.normal if above.kind == "paragraph" and opens_list(above) else ""
-    return ""
+def _leads(document: Document) -> list[Block | None]:
+    """For each block, the one that introduces it."""
+    if document not in _known_leads:
+        leads: list[Block | None] = []
+        opener = None
+        for position, block in enumerate(document.blocks):
+            if block.up:
+                leads.append(document.blocks[position - block.up])
+            elif block.kind in ("item", "row"):
+                leads.append(opener)
+            else:
+                leads.append(None)
+                opens = block.kind == "table_head" or (block.is_entry and opens_list(block))
+                opener = block if opens else None
+        _known_leads[document] = leads
+    return _known_leads[document]
 
 
 @lru_cache(maxsize=20_000)
