@@ -27,7 +27,8 @@ class Dreaming(Base):
     def dream(
         self,
         transcripts: Places = (),
-        model: ModelSettings | None = None,
+        *,
+        model: ModelSettings | str | None = None,
         progress: DreamProgress | None = None,
         announce: Callable[[Sending], None] | None = None,
     ) -> Dream:
@@ -39,6 +40,7 @@ class Dreaming(Base):
         from memtui.dream.consulting import Consultation
         from memtui.dream.passes import Pass
 
+        model = self.model(model) if isinstance(model, str) else model
         with (desk := self._desk()).alone():
             dream_pass = Pass(self._fresh_view(), desk, _listed(transcripts), progress)
             dream_pass.run_rules()
@@ -52,13 +54,15 @@ class Dreaming(Base):
     def rehearse_dream(
         self,
         transcripts: Places = (),
-        model: ModelSettings | None = None,
+        *,
+        model: ModelSettings | str | None = None,
         progress: DreamProgress | None = None,
     ) -> tuple[Dream, Sending | None]:
         """What the rules would propose, and `model` be sent. Nothing is sent or saved."""
         from memtui.dream.consulting import Consultation
         from memtui.dream.passes import Pass
 
+        model = self.model(model) if isinstance(model, str) else model
         dream_pass = Pass(self._fresh_view(), self._desk(), _listed(transcripts), progress)
         dream_pass.run_rules()
         return dream_pass.dream, Consultation(dream_pass, model).sending if model else None
@@ -152,7 +156,7 @@ class Dreaming(Base):
         saved = load_config(self.root)
         self._store.config = replace(self._store.config, model=saved.model, models=saved.models)
 
-    def check_model(self, model: ModelSettings, tick: Callable[[], None] | None = None) -> Usage:
+    def check_model(self, model: ModelSettings, *, tick: Callable[[], None] | None = None) -> Usage:
         """Test the connection, sending nothing of the memory. Raises ModelError if it fails."""
         from memtui.dream.model import check_connection
 

@@ -50,12 +50,14 @@ def dream(
     memory = open_memory(context)
     chosen = None if model == "none" else memory.model(model)
     if dry_run:
-        result, sending = memory.rehearse_dream(transcripts or (), chosen)
+        result, sending = memory.rehearse_dream(transcripts or (), model=chosen)
         _print(memory, result, as_json, sending=sending and asdict(sending))
         if sending and not as_json:
             say(f"Would send: {sending.summary}", "--json shows every word of it.")
         return
-    result = memory.dream(transcripts or (), chosen, announce=lambda sending: warn(sending.summary))
+    result = memory.dream(
+        transcripts or (), model=chosen, announce=lambda sending: warn(sending.summary)
+    )
     _print(memory, result, as_json)
     if result.notes.failures:
         warn(*result.notes.failures, "The rest of the pass was kept, and the next one tries again.")

@@ -6,22 +6,23 @@ from functools import cached_property
 
 from memtui.audit.checks.claim import Claim, claim
 from memtui.audit.checks.setting import setting
+from memtui.audit.checks.subject import Subject
 from memtui.audit.secrets import mask
+from memtui.audit.view import View
 from memtui.curate.dreamed import Steps, reworded
 from memtui.dream.proposal import Evidence, Option, Proposal
 from memtui.dream.related import Related
-from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.links import is_pointer
-from memtui.notes.snapshot import Snapshot
-
-_CONFLICT = re.compile(r"^<{7}.*?^>{7}", re.M | re.S)
 
 
 class Board:
-    def __init__(self, snapshot: Snapshot, rejected: Collection[str]) -> None:
-        self.snapshot = snapshot
-        self.base = snapshot.documents()
+    def __init__(self, view: View, rejected: Collection[str]) -> None:
+        self.snapshot = view.snapshot
+        self.base = view.snapshot.documents()
+        # All that a dream may change: not logs, nor the two sides of an open conflict.
+        self._notes = Subject(view).notes
+        self.entries = self._notes.entries
         self.proposals: dict[str, Proposal] = {}
         self._rejected = rejected
         # What the proposals so far do with each entry.
@@ -31,12 +32,6 @@ class Board:
         # An entry that gains metadata or new words, as it would then be.
         self.renewed: dict[Entry, Entry] = {}
         self.added: set[Claim] = set()
-
-    @cached_property
-    def entries(self) -> list[Entry]:
-        """All that a dream may change: not logs, nor the two sides of an open conflict."""
-        notes = (d for path, d in self.base.items() if self.snapshot.role(path) != "log")
-        return [entry for document in notes for entry in _outside_conflicts(document)]
 
     @cached_property
     def _changeable(self) -> set[Entry]:
@@ -79,6 +74,10 @@ class Board:
     def staying(self, entries: Iterable[Entry]) -> list[Entry]:
         return [e for e in entries if e in self._changeable and e not in self.removed]
 
+    def saying(self, text: str) -> list[Entry]:
+        """The entries that stay and make the same claim."""
+        return self.staying(self._notes.by_claim.get(claim(text), ()))
+
     def clashes(self, proposal: Proposal) -> bool:
         """Metadata from several proposals adds up, but an entry has one text and one end."""
         for steps in (option.steps for option in proposal.options):
@@ -112,16 +111,3 @@ class Board:
             self.reworded.update(edit.entry for edit in steps.rewords if edit.text is not None)
             self.added.update(claim(addition.text) for addition in steps.additions)
         return True
-
-
-def _outside_conflicts(document: Document) -> list[Entry]:
-    if b"<" * 7 not in document.data.replace(b"\0", b""):
-        return document.entries
-    text = re.sub(r"\r\n?", "\n", document.text)
-    spans = [
-        (text.count("\n", 0, found.start()) + 1, text.count("\n", 0, found.end()) + 1)
-        for found in _CONFLICT.finditer(text)
-    ]
-    return [
-        e for e in document.entries if not any(a <= e.end_line and e.line <= z for a, z in spans)
-    ]

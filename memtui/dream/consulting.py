@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from memtui.dream.batches import Batch
-from memtui.dream.learning import Learner
 from memtui.dream.model import (
     AnswerError,
     ModelError,
@@ -69,7 +68,6 @@ class Consultation:
     def __init__(self, dream_pass: Pass, model: ModelSettings) -> None:
         self._pass = dream_pass
         self._model = model
-        self._learner = Learner(dream_pass.board)
         self._batches, has_more = dream_pass.batches(model)
         self.sending = Sending.of(model, self._batches, has_more)
         self._unanswered = 0
@@ -102,7 +100,7 @@ class Consultation:
                 self._note_failure(number, error)
             return
         self._unanswered = 0
-        invalid = offer_operations(self._pass.board, self._learner, batch, operations)
+        invalid = offer_operations(self._pass.board, batch, operations)
         notes = self._pass.notes
         self._pass.notes = replace(notes, invalid=dict(Counter(notes.invalid) + invalid))
         self._pass.publish(batch.readings)

@@ -3,9 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
 
-from memtui.audit.checks.claim import Claim, claim
 from memtui.audit.checks.injection import injected_order
 from memtui.audit.checks.when import make_absolute
 from memtui.audit.secrets import MASK, mask
@@ -22,6 +20,12 @@ from memtui.notes.entry import Entry
 from memtui.notes.metadata import Meta, split_metadata
 from memtui.notes.parser import parse_blocks
 from memtui.notes.text import normal
+
+_REASONS = {
+    "add": "The agent was asked to remember this, and no entry says it",
+    "reinforce": "It was said again, so its clock restarts and no second copy is made",
+    "replace": "The agent was asked to remember this, and the entry says otherwise",
+}
 
 
 @dataclass(frozen=True)
@@ -59,65 +63,48 @@ def entry_text(text: str) -> str:
     return split_metadata(re.sub(rf"^(?:{BULLET})+", "", line))[0]
 
 
-class Learner:
-    def __init__(self, board: Board) -> None:
-        self._board = board
-
-    @cached_property
-    def _by_claim(self) -> dict[Claim, list[Entry]]:
-        entries: dict[Claim, list[Entry]] = {}
-        for entry in self._board.entries:
-            entries.setdefault(claim(entry.text), []).append(entry)
-        return entries
-
-    def addition(self, learned: Learned, path: str = "") -> Proposal | None:
-        """A fact that the memory holds already is reinforced. None if even that adds nothing."""
-        board, text = self._board, learned.dated_text
-        for twin in board.staying(self._by_claim.get(claim(text), ())):
-            return self.reinforcement(learned, twin)
-        path, heading = (
-            (path, heading_for(board, path, text)) if path else place_lesson(board, text)
-        )
-        meta = {"source": [learned.evidence.source], "added": [str(learned.day)], **learned.meta}
-        return self._proposal("add", learned, Append(path, text, meta, heading))
-
-    def reinforcement(self, learned: Learned, entry: Entry) -> Proposal | None:
-        edit = reinforce(entry, learned.day, [learned.evidence.source])
-        if reworded(edit).meta == entry.meta:
-            return None
-        if outlived := any(end < learned.day for end in dated(entry, "expires")):
-            edit = Reword(entry, meta={**edit.meta, "expires": []})
-        # Equal claims can still differ in a word, so only the same text is certain.
-        is_same = normal(learned.text).lower() == entry.block.normal.lower()
-        return self._proposal("reinforce", learned, edit, safe=is_same and not outlived)
-
-    def replacement(self, learned: Learned, entry: Entry) -> Proposal | None:
-        """A changed attribute replaces the old value, whereas events accumulate."""
-        if "event" in marked(entry, "type") or "event" in learned.meta.get("type", ()):
-            return self.addition(learned, entry.path)
-        sources = list(dict.fromkeys([*entry.meta.get("source", ()), learned.evidence.source]))
-        meta = {"source": sources, "updated": [str(learned.day)], "origin": learned.meta["origin"]}
-        # A flag and an end date were about the old value.
-        edit = Reword(entry, learned.dated_text, {**meta, "flag": [], "expires": []})
-        return self._proposal("replace", learned, edit)
-
-    def _proposal(
-        self, job: Job, learned: Learned, edit: Append | Reword, safe: bool = False
-    ) -> Proposal:
-        by_model = learned.reading.reader == "model"
-        return Proposal(
-            job,
-            learned.reason or _REASONS[job],
-            self._board.options(Steps((edit,))),
-            (learned.evidence,),
-            safe=safe and not by_model,
-            by_model=by_model,
-            readings=(learned.reading,),
-        )
+def addition(board: Board, learned: Learned, path: str = "") -> Proposal | None:
+    """A fact that the memory holds already is reinforced. None if even that adds nothing."""
+    text = learned.dated_text
+    for twin in board.saying(text):
+        return reinforcement(board, learned, twin)
+    path, heading = (path, heading_for(board, path, text)) if path else place_lesson(board, text)
+    meta = {"source": [learned.evidence.source], "added": [str(learned.day)], **learned.meta}
+    return _proposal(board, "add", learned, Append(path, text, meta, heading))
 
 
-_REASONS = {
-    "add": "The agent was asked to remember this, and no entry says it",
-    "reinforce": "It was said again, so its clock restarts and no second copy is made",
-    "replace": "The agent was asked to remember this, and the entry says otherwise",
-}
+def reinforcement(board: Board, learned: Learned, entry: Entry) -> Proposal | None:
+    edit = reinforce(entry, learned.day, [learned.evidence.source])
+    if reworded(edit).meta == entry.meta:
+        return None
+    if outlived := any(end < learned.day for end in dated(entry, "expires")):
+        edit = Reword(entry, meta={**edit.meta, "expires": []})
+    # Equal claims can still differ in a word, so only the same text is certain.
+    is_same = normal(learned.text).lower() == entry.block.normal.lower()
+    return _proposal(board, "reinforce", learned, edit, safe=is_same and not outlived)
+
+
+def replacement(board: Board, learned: Learned, entry: Entry) -> Proposal | None:
+    """A changed attribute replaces the old value, whereas events accumulate."""
+    if "event" in marked(entry, "type") or "event" in learned.meta.get("type", ()):
+        return addition(board, learned, entry.path)
+    sources = list(dict.fromkeys([*entry.meta.get("source", ()), learned.evidence.source]))
+    meta = {"source": sources, "updated": [str(learned.day)], "origin": learned.meta["origin"]}
+    # A flag and an end date were about the old value.
+    edit = Reword(entry, learned.dated_text, {**meta, "flag": [], "expires": []})
+    return _proposal(board, "replace", learned, edit)
+
+
+def _proposal(
+    board: Board, job: Job, learned: Learned, edit: Append | Reword, safe: bool = False
+) -> Proposal:
+    by_model = learned.reading.reader == "model"
+    return Proposal(
+        job,
+        learned.reason or _REASONS[job],
+        board.options(Steps((edit,))),
+        (learned.evidence,),
+        safe=safe and not by_model,
+        by_model=by_model,
+        readings=(learned.reading,),
+    )

@@ -36,7 +36,8 @@ class Pass:
         self.progress: DreamProgress = progress or (lambda stage, done, total: None)
         self._intake = Intake(view.store, self._ledger, places, self.progress)
         self._lessons: list[Learned] = []
-        self.board = Board(view.snapshot, rejected_hashes(view.records))
+        view.load_history(lambda done, total: self.progress("Reading history", done, total))
+        self.board = Board(view, rejected_hashes(view.records))
         # The model's part of the notes.
         self.notes = PassNotes()
 
@@ -59,7 +60,6 @@ class Pass:
         """The order settles which proposal gets an entry that several rules want."""
         board, view = self.board, self._view
         lifetimes = read_lifetimes(view.store.config.lifetimes)
-        view.load_history(lambda done, total: self.progress("Reading history", done, total))
         self._take_over()
         self._lessons = list(self._intake.lessons())
         mends = Mends(view)

@@ -14,7 +14,14 @@ from memtui.changes.reinforce import IMPORTANCES, TYPES
 from memtui.curate.dreamed import Steps, plan_dream
 from memtui.dream.batches import Batch, Passage, entry_reading
 from memtui.dream.board import Board
-from memtui.dream.learning import Learned, Learner, entry_text, why_unfit
+from memtui.dream.learning import (
+    Learned,
+    addition,
+    entry_text,
+    reinforcement,
+    replacement,
+    why_unfit,
+)
 from memtui.dream.lifetimes import marked
 from memtui.dream.placing import heading_for
 from memtui.dream.prompt import OPERATIONS
@@ -64,13 +71,11 @@ class _Operation:
         return cls(ids=tuple(dict.fromkeys(ids)), **{k: readable(v) for k, v in words.items()})
 
 
-def offer_operations(
-    board: Board, learner: Learner, batch: Batch, operations: Sequence[object]
-) -> Counter[str]:
+def offer_operations(board: Board, batch: Batch, operations: Sequence[object]) -> Counter[str]:
     """Put the valid operations on the board. Returns how many were discarded, by reason."""
     invalid: Counter[str] = Counter()
     checked: dict[_Operation, Proposal] = {}
-    checker = _Checker(board, learner, batch)
+    checker = _Checker(board, batch)
     for data in operations:
         try:
             if proposal := checker.proposal(operation := _Operation.of(data)):
@@ -90,9 +95,8 @@ def offer_operations(
 
 
 class _Checker:
-    def __init__(self, board: Board, learner: Learner, batch: Batch) -> None:
+    def __init__(self, board: Board, batch: Batch) -> None:
         self._board = board
-        self._learner = learner
         self._batch = batch
         self._by_id = {entry.id: entry for entry in batch.entries}
 
@@ -133,11 +137,11 @@ class _Checker:
             # The rules have quoted those already.
             if any(quote in lesson.quote or lesson.text[1:] in quote for lesson in asked):
                 return None
-            return self._learner.addition(learned, path)
+            return addition(self._board, learned, path)
         if text == entries[0].text:
-            return self._learner.reinforcement(learned, entries[0])
+            return reinforcement(self._board, learned, entries[0])
         _require_no_secret(entries)
-        return self._learner.replacement(learned, entries[0])
+        return replacement(self._board, learned, entries[0])
 
     def _from_entries(self, operation: _Operation, entries: list[Entry], path: str) -> Proposal:
         board, evidence = self._board, self._board.provenance(entries)

@@ -290,7 +290,9 @@ def test_a_bad_model_setting_is_named(repo, configure, table, words):
 @pytest.mark.skipif("MEMTUI_TEST_MODEL_URL" not in os.environ, reason="needs a model server")
 def test_a_pass_against_a_real_server(repo, memory, transcript):
     """This shows that the protocol and the validation work, and nothing about quality."""
-    url, extra = os.environ["MEMTUI_TEST_MODEL_URL"], {"temperature": 0.7, "seed": 1}
+    # A tiny model repeats itself until it is cut off, unless it is discouraged from doing so.
+    extra = {"seed": 1, "frequency_penalty": 0.8, "max_tokens": 400}
+    url = os.environ["MEMTUI_TEST_MODEL_URL"]
     model = ModelSettings(base_url=url, name="any", timeout=600, extra=extra)
     assert memory.check_model(model).sent > 0
     head, dream = repo.head, memory.dream(model=model)

@@ -79,7 +79,8 @@ def test_a_relative_date_counts_from_the_entrys_date_or_its_first_commit(repo):
 
 def test_tomorrow_written_on_two_days_is_not_one_fact(repo):
     lines = (f"- Audit is tomorrow [added: 2026-10-0{day}]\n" for day in (1, 8))
-    assert jobs(dream_on(repo, {"a.md": "".join(lines)})[1]) == ["date", "date"]
+    dream = dream_on(repo, {"a.md": "".join(lines)})[1]
+    assert jobs(dream) == ["contradiction", "date", "date"]
 
 
 def test_the_mends_of_one_entry_make_one_proposal(repo):

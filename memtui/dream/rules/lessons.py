@@ -7,7 +7,7 @@ from memtui.audit.checks.claim import NOT, NUMBER, claim
 from memtui.audit.checks.contradiction import contradict
 from memtui.audit.secrets import mask
 from memtui.dream.board import Board
-from memtui.dream.learning import Learned, Learner, entry_text
+from memtui.dream.learning import Learned, addition, entry_text, replacement
 from memtui.dream.lifetimes import last_seen
 from memtui.dream.proposal import Evidence, Reading
 from memtui.dream.rules.cues import explicit_lessons
@@ -28,7 +28,6 @@ def lessons_in(reader: Reader, turn: Turn) -> Iterator[Learned]:
 
 
 def propose_lessons(board: Board, lessons: Sequence[Learned]) -> None:
-    learner = Learner(board)
     for learned in _latest(lessons):
         near = board.staying(entry for entry, _ in board.related.nearest(learned.text, 10))
         outdated = (
@@ -38,9 +37,9 @@ def propose_lessons(board: Board, lessons: Sequence[Learned]) -> None:
             and (last_seen(entry) or date.min) <= learned.day
             and contradict(entry.text, learned.dated_text)
         )
-        proposal, old = learner.addition(learned), next(outdated, None)
+        proposal, old = addition(board, learned), next(outdated, None)
         if proposal and proposal.job == "add" and old:
-            proposal = learner.replacement(learned, old)
+            proposal = replacement(board, learned, old)
         if proposal:
             board.offer(proposal)
 

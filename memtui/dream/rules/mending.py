@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from memtui.audit.checks.finding import Finding
 from memtui.audit.checks.registry import CHECKS, run_check
 from memtui.audit.checks.results import dismissed_ids, findings
-from memtui.audit.checks.subject import Subject
+from memtui.audit.checks.subject import Notes, Subject
 from memtui.audit.view import View
 from memtui.changes.edits import Append, Remove, Reword, apply_edits
 from memtui.changes.growth import link_from_index
 from memtui.curate.dreamed import Steps
 from memtui.dream.board import Board
 from memtui.dream.proposal import Job, Proposal
+from memtui.history.history import History
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.links import find_links, is_pointer
@@ -38,9 +40,15 @@ class Mends:
             entry: _combined(entry.text, [text for _, text in found])
             for entry, found in self._found.items()
         }
-        self._mended = Subject(view)
+
+    @cached_property
+    def _mended(self) -> Subject:
+        """The memory with every mend made. Each entry keeps its position."""
+        view, subject = self._view, Subject(self._view)
         edits = (Reword(entry, text) for entry, text in self.texts.items())
-        self._mended.snapshot = view.snapshot.with_files(apply_edits(view.snapshot, edits))
+        subject.snapshot = view.snapshot.with_files(apply_edits(view.snapshot, edits))
+        subject.notes = Notes(History(view.store, view.history.lineage, subject.snapshot))
+        return subject
 
     def findings(self, code: str) -> Iterator[Finding]:
         """A check's findings once the mends are made: "tomorrow", on two days, is two facts."""
