@@ -56,8 +56,11 @@ def dream(folder):
 
 
 def all_pairs(folder):
+    """Each pair once, with the quickest scorer. (`cdist` would need numpy.)"""
     texts = _texts(folder)
-    return seconds(lambda: [fuzzy.extract(text, texts, scorer=fuzz.ratio) for text in texts])
+    return seconds(
+        lambda: [fuzzy.extract(text, texts[:n], scorer=fuzz.ratio) for n, text in enumerate(texts)]
+    )
 
 
 def _texts(folder):

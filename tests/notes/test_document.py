@@ -137,3 +137,16 @@ def test_a_file_past_a_limit_is_skipped_with_the_reason(content, reason):
     assert reason in document.skipped
     assert document.entries == []
     assert document.render() == document.data
+
+
+@pytest.mark.parametrize(
+    ("text", "links"),
+    [
+        ("[[a]], [[b/c.sql|label]] and [[d#part]]", ["a", "b/c.sql", "d"]),
+        ("[Title](my%20note.md) — hook; [x](it's_(old).md#top)", ["my note.md", "it's_(old).md"]),
+        ("[site](https://example.com), [mail](mailto:a@example.com), [up](#top)", []),
+        ("Test with `[[ -f x ]]`, then see [[shell]]", ["shell"]),
+    ],
+)
+def test_links_to_other_files(text, links):
+    assert parse(f"- {text}\n").entries[0].links == links
