@@ -30,9 +30,7 @@ MOST_TOKENS = 40_000
 _LONGEST_RESULT = 1500
 # Paths, dates and hashes cost a model more than the estimate says.
 _MARGIN = 0.6
-_CITATION = re.compile(
-    r"(?<=\[)(?:[0-9a-f]{10}|[^\[\]\n,;]+\.\w+:\d+)(?=\])|[\w./-]+\.md:\d+", re.A
-)
+_CITATION = re.compile(r"(?<=\[)[0-9a-f]{10}(?=\])|[\w./-]+\.(?:md|markdown):\d+")
 _INSTRUCTIONS = """\
 You answer a question from an AI agent's memory, which is made of entries in Markdown files.
 Each reply is one JSON object that matches this schema: {schema}
@@ -126,7 +124,8 @@ class _Conversation:
         budget = min(_LONGEST_RESULT, self._free() // 2)
         result = f"> {step}\n{self._explorer.run(operation, argument[:500], budget)}"
         if result in self._results:
-            result = f"> {step}\nYou have that result above. Look up something else, or answer."
+            self._results.remove(result)
+            result += "\n(You asked for this before. Look up something else, or answer.)"
         self._results.append(result)
 
     def _reply(self, is_last: bool) -> dict[str, Any] | None:
@@ -168,7 +167,12 @@ class _Conversation:
     def _cited(self, reply: dict[str, Any]) -> list[str]:
         """What it lists as citations, and what its text cites in passing."""
         listed = [str(citation).strip(" []`") for citation in reply["citations"]]
-        return list(dict.fromkeys([*listed, *_CITATION.findall(reply["answer"])]))
+        # A file's name may hold anything, so known ones go first; what is left is unknown.
+        text = reply["answer"]
+        for ref in sorted(self._explorer.seen, key=len, reverse=True):
+            text, count = re.subn(rf"(?<![\w/-]){re.escape(ref)}(?!\d)", " ", text, flags=re.A)
+            listed += [ref] if count else []
+        return list(dict.fromkeys([*listed, *_CITATION.findall(text)]))
 
     def _fault(self, reply: dict[str, Any]) -> str:
         cited = self._cited(reply)

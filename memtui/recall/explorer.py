@@ -44,7 +44,8 @@ class Explorer:
             "diff": self._diff,
             "blame": self._blame,
         }
-        page, ending = Page(budget, min(_LONGEST_LINE, budget // 3), argument), ""
+        longest = budget // 2 if operation == "read" else min(_LONGEST_LINE, budget // 3)
+        page, ending = Page(budget, longest, argument), ""
         try:
             if operation not in operations:
                 raise MemtuiError(f"There is no action {operation!r}")

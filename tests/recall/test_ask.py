@@ -97,6 +97,15 @@ def test_an_invented_citation_is_sent_back_once_and_never_shown(asked, invented)
     assert asked(invented, GOOD)[0].text == "On Thursday."
 
 
+def test_citations_in_the_text_may_name_any_file(repo):
+    repo.commit(
+        {"工具/Ann's (old) ci.md": "- The train is red\n", "ci.md": "- The train is long\n"}
+    )
+    with ModelServer(say("红色，见工具/Ann's (old) ci.md:1。[example.com:8080]")) as server:
+        answer = repo.open().ask("train", model=server.settings())
+    assert (answer.fallback, texts(answer.entries)) == ("", ["The train is red"])
+
+
 @pytest.mark.parametrize("action", ["read", "blame"])
 def test_no_path_leads_outside_the_root(asked, story, action):
     paths = ["../outside.md:1", f"{story.path.parent}/outside.md:1", "link.md:1", ".git/config:1"]
