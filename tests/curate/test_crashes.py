@@ -116,7 +116,7 @@ def nth_change_to_the_disk(n):
     return lambda event, about: event != "subprocess.Popen" and next(steps) == n
 
 
-@pytest.mark.parametrize("is_refused", [False, True])
+@pytest.mark.parametrize("is_refused", [False, pytest.param(True, marks=pytest.mark.soak)])
 def test_a_kill_before_each_rename(repo, tmp_path, is_refused):
     repo.commit(BEFORE)
     if is_refused:

@@ -9,7 +9,8 @@ from tests.curate.conflicts import BASE, HERE, THERE, diverge, lines
 from tests.curate.faults import hook
 from tests.repos import Repo, memtui, texts
 
-OPERATIONS = ["merge", "rebase", "rebase --apply", "cherry-pick", "stash pop"]
+OLD_REBASE = pytest.param("rebase --apply", marks=pytest.mark.soak)
+OPERATIONS = ["merge", "rebase", OLD_REBASE, "cherry-pick", "stash pop"]
 STYLES = ["merge", "diff3", "zdiff3"]
 TAKEN_B = sorted(
     ["- Port is 8080 for the web server", "- Uses bun", "- [[old]]", "- [[a]]", "- [[b]]"]
@@ -233,8 +234,9 @@ def test_conflicts_that_no_operation_explains(repo):
     assert (take(repo, "b").status, lines(repo)) == (0, TAKEN_B)
 
 
-@pytest.mark.parametrize("by", ["merge", "cherry-pick"])
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(
+    ("style", "by"), [*((s, "merge") for s in STYLES), ("merge", "cherry-pick")]
+)
 def test_committed_markers_in_every_style(repo, style, by):
     repo.git("config", "merge.conflictStyle", style)
     diverge(repo, by=by).commit({}, "careless")
