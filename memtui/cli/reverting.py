@@ -34,7 +34,8 @@ Takes = Annotated[
 def revert(
     context: typer.Context,
     run: Annotated[str, typer.Argument(metavar="RUN|COMMIT|A..B")],
-    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    # An option takes one value, so the further ids after --only arrive here.
+    more: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="ID...")] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="ID...", help="Revert only these changes.")
     ] = None,

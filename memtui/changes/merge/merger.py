@@ -87,6 +87,7 @@ class Merger:
         if policy.goes_back:
             # A log that repeats an entry neither took it away nor brought it back.
             ours = [path for path in ours if path in theirs or not self._is_log(path)]
+        # The paths to take whole, and those to merge by entry that `a` and `b` changed.
         self._whole = [path for path in theirs if not self._has_entries(path)]
         self._ours = {path for path in ours if self._has_entries(path)}
         self._theirs = set(theirs) - set(self._whole)
@@ -109,7 +110,8 @@ class Merger:
         settled = [note for slot, note in draft.settled.items() if slot not in in_doubt]
         conflicts = [conflict for conflict, _ in asked]
         for path in self._whole:
-            if path in only if only is not None else not self._skips(path):
+            is_chosen = not self._skips(path) if only is None else path in only
+            if is_chosen:
                 files[path] = self._merge_whole(path, decisions, conflicts, settled)
         a = self._sides[1]
         return Merged(
