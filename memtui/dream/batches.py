@@ -114,7 +114,8 @@ def _batch(board: Board, passages: Sequence[Passage], fresh: Sequence[Entry], ro
     texts = [*(passage.text for passage in passages), *(entry.text for entry in fresh)]
     found = [pair for text in texts for pair in board.related.nearest(text, 4)]
     ranked = dict.fromkeys(entry for entry, _ in sorted(found, key=lambda pair: -pair[1]))
-    others = [e for e in board.staying(ranked) if e not in fresh and _cost(e) <= room * _RELATED]
+    sent = set(fresh)
+    others = (e for e in board.staying(ranked) if e not in sent and _cost(e) <= room * _RELATED)
     related = next(_runs(others, room * _RELATED), ())
     notes = (path for path in board.snapshot.paths if board.snapshot.role(path) == "note")
     paths = dict.fromkeys([*(entry.path for entry in related), *notes])

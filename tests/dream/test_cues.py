@@ -16,6 +16,7 @@ from memtui.dream.rules.cues import explicit_lessons
         ("I want you to remember that v1.2 is frozen", ["v1.2 is frozen"]),
         ("OK, from now on, please run `make check` first.", ["Run `make check` first"]),
         ("That broke again, so from now on use port 8443", ["Use port 8443"]),
+        ("From now on, don't use npm", ["Don't use npm"]),
         ("Use tabs from now on.", ["Use tabs"]),
         ("We will from now on squash merges", ["We will squash merges"]),
         (
@@ -50,7 +51,7 @@ def test_an_explicit_lesson_is_quoted(said, lessons):
     "said",
     [
         "Do you remember that bug in the cart?",
-        "Remember that time we broke staging?",
+        "Remember that time we broke staging.",
         "I can't remember that command",
         "I remember that we used npm once",
         "Remember to push when you are done",

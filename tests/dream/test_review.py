@@ -1,18 +1,22 @@
 import json
 import random
+import re
 import shutil
 from contextlib import suppress
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from memtui.audit.checks.claim import claim
 from memtui.dream.ledger import Ledger
+from memtui.dream.prompt import OPERATIONS
 from memtui.dream.proposal import Reading
 from memtui.dream.tally import DreamTally
 from memtui.errors import CancelledError, DecisionNeededError, MemtuiError, NewerFormatError
 from tests.dream.talk import apply_all, jobs, only, talk
+from tests.model_server import ModelServer
 from tests.repos import Repo, find, texts
 
 FORMATS = Path(__file__).parents[1] / "fixtures/formats"
@@ -272,13 +276,32 @@ def random_memory(rng, folder):
     return repo
 
 
+def random_answer(rng, prompt):
+    """A model that judges by chance."""
+    ids = [*re.findall(r'"id": "(\w+)"', prompt), "invented"]
+    operations = [
+        {
+            "op": rng.choice(OPERATIONS),
+            "ids": rng.choices(ids, k=rng.randint(1, 2)),
+            "text": rng.choice(("Oats are cheap", "- 一\n二", "| a |", "\ud800 [x: y]", "```")),
+            "quote": rng.choice(("Remember that", "", "never said")),
+            "path": rng.choice(("", "a.md", "new/one", "new/one.md/two", "MEMORY.md", "../x")),
+            "copy_of": rng.choice(("", "", rng.choice(ids))),
+        }
+        for _ in range(5)
+    ]
+    return {"operations": operations}
+
+
 def test_any_subset_applies_cleanly_or_is_refused_with_its_reason(tmp_path, scaled):
     applied = 0
     for seed in range(scaled(150)):
         rng = random.Random(seed)
         repo = random_memory(rng, tmp_path / str(seed))
         memory = repo.open()
-        chosen = [proposal for proposal in memory.dream().proposals if rng.random() < 0.6]
+        with ModelServer(partial(random_answer, rng)) as server:
+            dream = memory.dream(model=server.settings() if seed % 2 else None)
+        chosen = [proposal for proposal in dream.proposals if rng.random() < 0.6]
         memory.accept([proposal.id for proposal in chosen], rng.randint(0, 1))
         path = rng.choice(["MEMORY.md", "a.md", "b.md"])
         lines = repo.read(path).splitlines(keepends=True)

@@ -90,6 +90,7 @@ FORMS = {
     "times.log": "[10:02] human: 部署在周二\n2026-10-09 10:03:00 AI: Noted\n",
     "bold.md": "**User:** 部署在周二\n\n**Claude** (10:03): Noted\n",
     "headings.md": "## 👤 User\n\n部署在周二\n\n## Tool output\nNot said\n## Assistant\n\nNoted\n",
+    "terminal.log": "\x1b[1;32mUser:\x1b[0m 部署在周二\nAssistant: Noted\0\n",
     "chinese.txt": "用户：部署在周二\n助手：Noted\n",
     "brackets.txt": "[user] 部署在周二\n[assistant] Noted\n",
 }

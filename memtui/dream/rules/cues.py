@@ -19,7 +19,8 @@ _POLITE = (
 _ASKS = (
     r"(?:remember|keep in mind|bear in mind|(?:don['’]?t|do not|never) forget)"
     r"(?: (?:for next time|for the future))?"
-    r"(?: that\b|(?: this| these| the following)?\s*[:：,]| (?=(?:I|we|my|our|the)\b)"
+    r"(?: that\b(?! (?:time|day) (?:when|we|I|you)\b)"
+    r"|(?: this| these| the following)?\s*[:：,]| (?=(?:I|we|my|our|the)\b)"
     r"| to (?=.*\b(?:always|never|every|each|whenever)\b))"
     r"|(?:note )?for (?:future reference|the future)\b|in (?:the )?future\b(?=[ ,]*"
     r"(?:please|always|never|don['’]?t|do not|use|ask|avoid|make sure)\b)"
@@ -114,7 +115,7 @@ def _tidy(text: str) -> str:
     text = re.sub(
         r"(?i)^(?:please\b[ ,]*|请)|(?:,? (?:please|and|but))?[ ,;.!?，；。！]*$", "", text
     )
-    first = text.partition(" ")[0]
+    first = re.sub("['’]", "", text.partition(" ")[0])
     # A name such as `iOS` or `bun.lock` keeps its spelling.
     return text[:1].upper() + text[1:] if first.isalpha() and first.islower() else text
 

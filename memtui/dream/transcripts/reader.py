@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import chain
 from pathlib import Path
@@ -22,6 +22,8 @@ from memtui.notes.encoding import decode, looks_binary, readable
 
 JSON_LINES = (".jsonl", ".ndjson")
 _LONGEST_LINE = 32 * 1024 * 1024
+# What a capture of a terminal leaves in the text.
+_TERMINAL_CODES = re.compile(r"\x1b\[[\d;?]*[A-Za-z]|\0")
 Lines = Iterable[tuple[int, str]]
 
 
@@ -85,7 +87,7 @@ class Reader:
     def _lines(self, stream: IO[str]) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(iter(lambda: stream.readline(_LONGEST_LINE), ""), 1):
             if len(line) < _LONGEST_LINE:
-                yield number, line.lstrip("\ufeff")
+                yield number, _TERMINAL_CODES.sub("", line.lstrip("\ufeff"))
                 continue
             self.skipped += 1
             while line and not line.endswith("\n"):
@@ -103,7 +105,7 @@ class Reader:
         for turn in turns:
             self.turns += 1
             self.is_garbled |= "\ufffd" in turn.text
-            yield turn
+            yield replace(turn, text=_TERMINAL_CODES.sub("", turn.text))
 
     def _from_document(self, lines: Lines) -> Iterator[Turn]:
         """One JSON value over many lines, which cannot be streamed; or JSON lines after all."""
