@@ -1,5 +1,6 @@
 """`memtui` and `python -m memtui`."""
 
+import gc
 import sys
 
 
@@ -12,7 +13,11 @@ def main() -> None:
         sys.exit(merge_driver(arguments[1:]))
     from memtui.cli.main import run
 
-    sys.exit(run(arguments))
+    # Start-up only builds things up, so collecting garbage would be wasted. The app resumes it.
+    gc.disable()
+    status = run(arguments)
+    gc.freeze()
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -84,6 +84,7 @@ SCOPES: dict[str, tuple[Action, ...]] = {
     ),
     "Conflicts": _table(("abort", "X", "abort", "Abort the git operation")),
     "Revert": _table(
+        ("finish", "enter", "revert", "Revert the chosen changes, as one commit"),
         ("toggle", "space", "choose", "Include the change in the revert, or leave it out"),
         ("toggle_all", "V", "all", "Include every change, or none"),
         ("keep_later", "L", "keep later", "Decide every conflict for the later text"),

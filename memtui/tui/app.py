@@ -51,7 +51,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         self.jobs, self.pace, self.loader = Jobs(), Pace(), Loader(self)
         self.tab = tab or ("conflicts" if memories[0].has_conflicts() else "audit")
         self.tasks: set[asyncio.Task[None]] = set()
-        self._tabs = {self.tab: _new_tab(self.tab)}
+        self._tabs: dict[str, View[Any]] = {}
         self._pages: list[View[Any]] = []
         self._message = Text()
         self._bars = [Bar(self._header, "header"), Bar(self._status), Bar(self._footer, "footer")]
@@ -59,6 +59,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         use_theme(self, theme)
 
     def compose(self) -> ComposeResult:
+        self._tabs[self.tab] = _new_tab(self.tab)
         yield self._bars[0]
         yield Container(self.view, id="views")
         yield from self._bars[1:]

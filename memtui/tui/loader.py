@@ -81,14 +81,20 @@ class Loader:
             await self._app.jobs.long(
                 "Reading history", lambda job: memory.load_history(job.report)
             )
-            # A full collection over a large lineage would stall a key for almost half a second.
-            gc.freeze()
             self._app.mark_stale()
             await self.reload()
         except CancelledError:
             self._app.say("History was not read. Going to any tab starts it again.")
         finally:
             self._is_tracing = False
+            resume_collecting()
+
+
+def resume_collecting() -> None:
+    """Set aside what is loaded: a full collection over it would stall a key for half a second."""
+    if not gc.isenabled() or gc.get_freeze_count():
+        gc.freeze()
+        gc.enable()
 
 
 def _read(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from memtui import clock
+from memtui.audit.cohort import Window
 from memtui.audit.item import Item
 from memtui.audit.verdicts import Judgement, Verdict
 from memtui.errors import NotFoundError
@@ -25,6 +26,8 @@ class Session:
     # A verdict is painted at once and saved behind the screen. Until a reload, it is read here.
     fresh_verdicts: dict[tuple[str, bool], Verdict | None] = field(default_factory=dict)
     last_flagged: Sequence[Subject] = ()
+    # The days that Audit samples and Health reports on; None for the queue and for all time.
+    window: Window | None = None
     accepts_cautions: bool = False
 
     def verdict(self, subject: Subject) -> Verdict | None:

@@ -38,6 +38,8 @@ class View(Widget, Generic[Data]):
     def __init__(self, *lists: Rows[Any]) -> None:
         """A list of the class `side` stands beside the others and the detail pane."""
         super().__init__()
+        # `load` runs on another thread, where Textual cannot tell which app is active.
+        self._owner = self.app
         self.detail = Pager()
         self._laid_out: list[Pane] = [*lists, self.detail]
         # In the order in which Tab visits them.
@@ -60,7 +62,7 @@ class View(Widget, Generic[Data]):
 
     @property
     def session(self) -> "Session":
-        return self.app.session
+        return self._owner.session
 
     def load(self, memory: "Memory") -> Data:
         """Runs on another thread, so it must not touch a widget."""

@@ -142,7 +142,7 @@ async def test_the_first_week_is_sampled_and_gives_a_rate(demo):
     async with opened(demo.path, tab="audit") as app:
         await app.press("W f")
         app.sees("random order", "2026-09-29 to 2026-10-05")
-        await app.press("o o w o s o o n o o 6 W f")
+        await app.press("o o w o s o o n o o 6")
         app.sees("20.0% wrong or stale (5.7–51.0%)", "a fair sample", "First week: over, 10 of")
 
 

@@ -44,7 +44,7 @@ class Looking(Flow):
         if transcript and transcript.turns:
             from memtui.tui.render.transcripts import around
 
-            about = Text("Check: ", "muted") + prose_line(entry.text)
+            about = Text.assemble(("Check: ", "muted"), prose_line(entry.text))
             page = TextPage(
                 line(source, "bold"),
                 about,

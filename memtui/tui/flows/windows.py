@@ -1,8 +1,7 @@
 """Ask which days an audit or an error rate should cover."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from memtui.audit.cohort import Window
 from memtui.tui.render.text import count
 from memtui.tui.view import UnavailableError
 
@@ -10,12 +9,8 @@ if TYPE_CHECKING:
     from memtui.tui.app import MemtuiApp
 
 
-class Chosen(NamedTuple):
-    window: Window | None
-
-
-async def choose_window(app: "MemtuiApp", title: str, usual: str) -> Chosen | None:
-    """`usual` names the choice of no window."""
+async def choose_window(app: "MemtuiApp", title: str, usual: str) -> None:
+    """Audit and Health share the choice. `usual` names having no window."""
     from memtui.tui.widgets.dialogs import Choice, Field, Form
 
     memory = app.session.memory
@@ -27,13 +22,18 @@ async def choose_window(app: "MemtuiApp", title: str, usual: str) -> Chosen | No
     options |= {"l": "The last seven days", "d": "Other days…"}
     match await app.ask(Choice(title, options)):
         case "n":
-            return Chosen(None)
+            window = None
         case "f" | "i" as key:
-            return Chosen(memory.window(first_week=True, skip_import=key == "i"))
+            window = memory.window(first_week=True, skip_import=key == "i")
         case "l":
-            return Chosen(memory.window("6d", "today"))
+            window = memory.window("6d", "today")
         case "d":
             fields = [Field("From", example="2026-10-05, or 14d"), Field("To", example="today")]
-            if days := await app.ask(Form("Entries first written", fields)):
-                return Chosen(memory.window(days[0] or None, days[1] or None))
-    return None
+            if not (days := await app.ask(Form("Entries first written", fields))):
+                return
+            window = memory.window(days[0] or None, days[1] or None)
+        case _:
+            return
+    app.session.window = window
+    app.mark_stale()
+    await app.loader.reload()

@@ -51,7 +51,7 @@ class TracePage(_EntryPage):
         return lines
 
     def summary(self, width: int) -> Text:
-        return Text(" Trace: ", "bold") + prose_line(self._entry.text)
+        return Text.assemble((" Trace: ", "bold"), prose_line(self._entry.text))
 
     def describe(self) -> None:
         if self.rows.current:

@@ -71,7 +71,7 @@ class RevertPage(ConflictReview[Trial, object]):
 
     def _change_card(self, change: Change | FileChange) -> Card[object]:
         is_chosen = change.id in self._chosen
-        box = Text("[x] ", "key") if is_chosen else Text("[ ] ", "muted")
+        box = Text.assemble(("[x] ", "key") if is_chosen else ("[ ] ", "muted"))
         if isinstance(change, FileChange):
             row, words = (box + line(f"{change.path}: {change.what}"), Text()), plain(change.what)
             return Card(change.id, change, row, line(change.path, "bold"), lambda: [words])

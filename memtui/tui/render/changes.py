@@ -35,7 +35,9 @@ def change_row(change: Change) -> Row:
     text = row_text(change.entry)
     text.style = "bad" if change.kind == "removed" else ""
     lost = Text("! " if change.lost_meta else "", "caution")
-    return Text.assemble(KIND_SIGNS[change.kind], " ", text), lost + note_name(change.entry)
+    return Text.assemble(KIND_SIGNS[change.kind], " ", text), Text.assemble(
+        lost, note_name(change.entry)
+    )
 
 
 def change_title(change: Change) -> Text:
@@ -53,8 +55,8 @@ def change_detail(change: Change) -> Iterator[RenderableType]:
     else:
         yield from (Hanging(Text("−", "bad"), apart_from(t, after, "deleted")) for t in before)
         yield from (Hanging(Text("+", "good"), apart_from(t, before, "inserted")) for t in after)
-    for key, value in change.lost_meta:
-        yield Hanging(Text("!", "caution"), plain(f"Lost {key}: {value}", "caution"))
+    if lost := "; ".join(f"{key}: {value}" for key, value in change.lost_meta):
+        yield Hanging(Text("!", "caution"), plain(f"Loses {lost}", "caution"))
 
 
 def preview(changes: Iterable[Change], limit: int = 200) -> Iterator[RenderableType]:

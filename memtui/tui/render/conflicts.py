@@ -36,7 +36,6 @@ def conflict_card(
         line(conflict.path, "bold"),
         lambda: _body(conflict, decision, bylines),
         decision is not None,
-        line(conflict.reason),
     )
 
 
@@ -75,5 +74,8 @@ def _consequence(conflict: Conflict, take: str) -> Text:
         return Text("write it yourself")
     name = f"take {take}" if len(take) == 1 else f"keep {take}"
     dropped = next(texts for choice, texts in conflict.drops.items() if choice == take)
-    lost = "; ".join(f"“{split_metadata(text.strip())[0]}”" for text in dropped)
+    sides = {"a": conflict.a, "b": conflict.b}
+    whole = {entries[0].text: name for name, entries in sides.items() if len(entries) == 1}
+    texts = (split_metadata(text.strip())[0] for text in dropped)
+    lost = " and ".join(whole.get(text) or f"“{text}”" for text in texts)
     return Text(name) + line(f", dropping {lost or 'nothing'}", "muted")

@@ -111,7 +111,7 @@ def _with_lead_in(entry: Entry, lead_in: Sequence[str]) -> Iterator[RenderableTy
         # Masked first, since a secret may only be known by the cell before it.
         pairs = zip_longest(_cells(lead_in[0]), _cells(masked(entry.text)), fillvalue="")
         named = ((line(f"{name}:", "muted"), prose(cell, "bold")) for name, cell in pairs if cell)
-        yield from (name + " " + cell for name, cell in named)
+        yield from (Text.assemble(name, " ", cell) for name, cell in named)
         return
     for depth, parent in enumerate(lead_in):
         yield indented(prose_line(parent, "muted"), 2 * depth)
@@ -138,7 +138,7 @@ def _remarks(
 
 
 def _verdict_words(verdict: Verdict) -> Text:
-    words = Text(verdict.value, VERDICT_SIGNS[verdict.value][1])
+    words = Text.assemble((verdict.value, VERDICT_SIGNS[verdict.value][1]))
     words += line(f", said {verdict.by} on {day(verdict.at.astimezone().date())}", "muted")
     return words + plain(f": {verdict.note}") if verdict.note else words
 
@@ -171,12 +171,12 @@ def _event_line(event: Event) -> Text:
     )
 
 
-def _event_change(event: Event, show_text: bool) -> Iterator[Text]:
+def _event_change(event: Event, show_text: bool) -> Iterator[RenderableType]:
     for path in dict.fromkeys(entry.path for entry in event.before):
         if path != event.entry.path:
             yield line(f"{path} → {event.entry.path}", "info")
     if event.kind in ("merged", "split"):
-        yield from (Text("from ", "muted") + prose(entry.text) for entry in event.before)
+        yield from (Hanging(Text("from", "muted"), prose(entry.text)) for entry in event.before)
     elif event.kind == "reworded":
         yield word_diff(event.before[0].text, event.entry.text, elide=not show_text)
     elif show_text and not event.before and event.kind == "added":

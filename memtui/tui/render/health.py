@@ -26,9 +26,10 @@ def error_rate(report: Report) -> Iterator[RenderableType]:
         return
     low, high = rate.interval
     yield Text.assemble(
-        (f"{rate.error_rate:.1%}", "bold bad" if rate.error_rate else "bold good"),
+        (f"{rate.error_rate:.1%}", "bad" if rate.error_rate else "good"),
         " wrong or stale",
         (f" ({low * 100:.1f}–{high:.1%})", "muted"),
+        style="bold",
     )
     yield Text(f"{rate.reviewed:,} of {rate.total:,} reviewed; 95% interval")
     counts = (Text(f"{getattr(rate, v)} {v}", style) for v, (_, style) in VERDICT_SIGNS.items())
@@ -47,7 +48,9 @@ def breakdown(title: str, rates: Mapping[str, Rate]) -> Iterator[RenderableType]
         label = line(name)
         label.truncate(min(names, 24), overflow="ellipsis", pad=True)
         share = Text(f"{rate.wrong + rate.stale}/{rate.reviewed}".rjust(6), "muted")
-        yield Hanging(label + share, Text(f" {describe_rate(rate)}"))
+        figure, _, interval = describe_rate(rate).partition(" ")
+        parts = (label, share, f"{figure:>8} ", (interval, "muted"))
+        yield Text.assemble(*parts, no_wrap=True, overflow="ellipsis")
 
 
 def dreams(due: Sequence[str], tally: Sequence[DreamTally]) -> Iterator[Text]:

@@ -37,7 +37,7 @@ def _body(proposal: Proposal) -> Iterator[RenderableType]:
     if proposal.is_choice and proposal.chosen is None:
         for option in proposal.options:
             entry = option.change.entry
-            yield Hanging(Text("•"), prose(entry.text, "bold") + line(f"  {entry.place}", "muted"))
+            yield Hanging(Text("•"), prose(entry.text) + line(f"  {entry.place}", "muted"))
     else:
         yield changes.change_title(proposal.change)
         yield from changes.change_detail(proposal.change)

@@ -12,6 +12,7 @@ from memtui.audit.queue import BACKLOG_BATCH
 from memtui.audit.report import describe_window
 from memtui.tui.entry_view import EntryView
 from memtui.tui.flows.windows import choose_window
+from memtui.tui.loader import resume_collecting
 from memtui.tui.render import entries
 from memtui.tui.render.entries import KIND_SIGNS, VERDICT_SIGNS, subject_key
 from memtui.tui.render.text import count, day, hints, line, meter, plain
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 # A sample is read from the top, and nobody reads further than this in one sitting.
 _LONGEST_SAMPLE = 1000
-_QUICK_TO_CHECK = 500
+_BYTES_QUICK_TO_CHECK = 100_000
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Work:
     to_fix: int
     caveats: list[str]
     is_in_order: bool = True
+    window: Window | None = None
 
 
 class AuditTab(EntryView[Work, Item]):
@@ -44,7 +46,6 @@ class AuditTab(EntryView[Work, Item]):
     def __init__(self) -> None:
         self.rows = Rows(self._draw, subject_key, self._moved)
         super().__init__(self.rows)
-        self._window: Window | None = None
         self._backlog_batches = 0
         self._work = Work("", [], 0, 0, [])
         self._is_new_list = True
@@ -58,10 +59,10 @@ class AuditTab(EntryView[Work, Item]):
 
     def load(self, memory: "Memory") -> Work:
         about = (len(memory.to_fix()), memory.history_caveats())
-        if self._window:
-            title = describe_window(self._window).capitalize()
-            return Work(title, memory.sample(self._window, _LONGEST_SAMPLE), 0, *about)
-        by_risk = self._has_checked or len(memory.entries()) < _QUICK_TO_CHECK
+        if window := self.session.window:
+            title = describe_window(window).capitalize()
+            return Work(title, memory.sample(window, _LONGEST_SAMPLE), 0, *about, window=window)
+        by_risk = self._has_checked or _is_small(memory)
         queue = memory.queue(self._backlog_batches, by_risk=by_risk)
         return Work(f"Since {day(queue.since)}", queue.items, queue.backlog, *about, by_risk)
 
@@ -69,15 +70,17 @@ class AuditTab(EntryView[Work, Item]):
         """A large memory's first check takes seconds, so the queue is usable before it."""
         memory, first = self.session.memory, self.rows.current
         await self.app.jobs.long("Ranking by risk", lambda _: memory.check())
+        resume_collecting()
         self._has_checked, self.is_stale = True, True
         self._is_new_list = self.rows.current is first
         await self.app.loader.reload()
 
     def show(self, work: Work) -> None:
+        self._is_new_list |= work.window != self._work.window
         before, self._work = self.rows.current, work
         was_finished = self._is_finished
         older = hints({"B": f"backlog: {work.backlog:,} older"}) if work.backlog else ""
-        order = "Sample, in random order" if self._window else "Queue, riskiest first"
+        order = "Sample, in random order" if work.window else "Queue, riskiest first"
         self.rows.label(order if work.is_in_order else "Queue, newest first", older)
         if not (work.is_in_order or self._ranking):
             self._ranking = self.app.spawn(self._rank())
@@ -176,16 +179,19 @@ class AuditTab(EntryView[Work, Item]):
         return super().subject()
 
     async def do_window(self) -> None:
-        choice = await choose_window(self.app, "Audit", "What is new, riskiest first")
-        if choice:
-            await self.audit(choice.window)
-
-    async def audit(self, window: Window | None) -> None:
-        self._window, self._is_new_list = window, True
-        await self.app.loader.reload()
+        await choose_window(self.app, "Audit", "What is new, riskiest first")
 
     async def do_backlog(self) -> None:
         if not self._work.backlog:
             raise UnavailableError("There is no older backlog")
-        self._backlog_batches += 1
-        await self.audit(None)
+        self._backlog_batches, self._is_new_list = self._backlog_batches + 1, True
+        await self.app.loader.reload()
+
+
+def _is_small(memory: "Memory") -> bool:
+    """By bytes, since counting entries would mean parsing every note."""
+    try:
+        sizes = [(memory.root / path).stat().st_size for path in memory.files()]
+    except OSError:
+        return False
+    return sum(sizes) < _BYTES_QUICK_TO_CHECK

@@ -162,7 +162,7 @@ class BrowseTab(EntryView[Listing, Line]):
         files = sum(node.role is not None for node in listing.nodes)
         problems = [f.problem for f in parse_query(self._place.query).filters if f.problem]
         parts = [
-            Text(f" As on {day(when)}", "bold caution") if when else Text(" Now", "bold"),
+            Text(f" As on {day(when)}", "caution") if when else Text(" Now", "bold"),
             *(line(problem, "caution") for problem in problems),
             Text(f"{count(len(listing.entries), 'entry')} in {count(files, 'note')}"),
             *(line(f"skipped {path}: {why}", "caution") for path, why in listing.skipped.items()),

@@ -94,12 +94,12 @@ def _byline(side: Side) -> Byline:
 
 def _settled_card(numbered: tuple[int, Settled]) -> Card[object]:
     n, settled = numbered
-    row = (Text("· ", "muted") + prose_line(settled.text or settled.reason, "muted"), Text())
+    row = (Text("· ") + prose_line(settled.text or settled.reason, "muted"), Text())
     body = [prose(settled.text.rstrip()), Text(), plain(settled.reason, "good")]
     return Card(f"settled {n}", settled, row, line(settled.path, "bold"), lambda: body)
 
 
 def _outside_card(path: str) -> Card[object]:
     advice = "This file is outside the memory, so it is left to git. Resolve it, then `git add` it."
-    row = (Text("! ", "caution") + line(path), Text())
+    row = (Text.assemble(("! ", "caution"), line(path)), Text())
     return Card(f"outside {path}", path, row, line(path, "bold"), lambda: [prose(advice)])

@@ -12,7 +12,6 @@ from textual.widget import Widget
 
 from memtui import clock
 from memtui.audit.checks.finding import Finding
-from memtui.audit.cohort import Window
 from memtui.audit.rate import FirstWeek, Report
 from memtui.audit.report import as_csv, as_markdown, describe_window
 from memtui.errors import MemtuiError
@@ -53,7 +52,6 @@ class HealthTab(EntryView[Checkup, Finding]):
         self.rows = Rows(_finding_row, lambda finding: finding.id, self.describe)
         super().__init__(self.rows)
         self._rate, self._upkeep, self._trend = Pager(), Pager(), Trend()
-        self._window: Window | None = None
         self._checkup: Checkup | None = None
 
     def above_panes(self) -> Sequence[Widget]:
@@ -64,7 +62,7 @@ class HealthTab(EntryView[Checkup, Finding]):
         self.say_empty("Checking…")
 
     def load(self, memory: "Memory") -> Checkup:
-        report, week = memory.report(self._window), memory.first_week()
+        report, week = memory.report(self.session.window), memory.first_week()
         dreams = list(health.dreams(memory.dream_due(), memory.dream_tally()))
         return Checkup(report, week, memory.loads(), memory.check(), dreams)
 
@@ -134,9 +132,7 @@ class HealthTab(EntryView[Checkup, Finding]):
         self.session.undo_steps.append(lambda: dismiss(False))
 
     async def do_window(self) -> None:
-        if choice := await choose_window(self.app, "The error rate of", "All time"):
-            self._window = choice.window
-            await self.app.loader.reload()
+        await choose_window(self.app, "The error rate of", "All time")
 
     async def do_export(self) -> None:
         assert self._checkup

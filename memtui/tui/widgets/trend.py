@@ -11,6 +11,7 @@ _COLUMNS_PER_BAR = 8
 class Trend(PlotextPlot):
     def __init__(self) -> None:
         super().__init__()
+        self.theme = "textual-clear"
         self._shares: Mapping[str, float] = {}
 
     def plot(self, shares: Mapping[str, float]) -> None:
