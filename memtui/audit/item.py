@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from memtui.audit.verdicts import Verdict
 from memtui.audit.view import View
 from memtui.git.log import Commit
+from memtui.history.builder import text_hash
 from memtui.history.history import History, Writer
 from memtui.history.lineage import EventKind
 from memtui.notes.entry import Entry
@@ -74,7 +75,16 @@ def judged_versions(history: History, subject: Item | Entry) -> list[int]:
     """What a verdict on `subject` judges. An item may come from an earlier view."""
     if isinstance(subject, Entry):
         return [history.version(subject)]
-    if subject.fact:
-        return [history.version(entry) for entry in subject.fact.entries]
-    version = history.version(subject.entry)
-    return [history.removal_of(version) or version if subject.kind == "removed" else version]
+    others = (e for e in (subject.fact.entries if subject.fact else ()) if e != subject.entry)
+    return [_version_now(history, subject), *map(history.version, others)]
+
+
+def _version_now(history: History, item: Item) -> int:
+    """The item's own number while that holds, since the same bytes can recur as other versions."""
+    if item.commit.hash and item.version < len(history.versions):
+        record = history.versions[item.version]
+        same_commit = history.commit(record.wording).hash == item.commit.hash
+        if same_commit and record.text_hash == text_hash(item.entry.text):
+            return item.version
+    version = history.version(item.entry)
+    return (history.removal_of(version) or version) if item.kind == "removed" else version

@@ -85,6 +85,16 @@ def test_an_item_can_be_judged_after_the_agent_has_committed(repo, memory):
     assert memory.verdict(find(memory, "bun")).value == "stale"
 
 
+def test_each_of_two_removals_from_the_very_same_file_takes_its_own_verdict(repo):
+    for _ in range(3):
+        repo.commit({"a.md": "- None\n", "b.md": "- None\n"})
+        repo.commit({"a.md": None}, "dream: tidy")
+    memory = repo.open()
+    assert len(waiting(memory)) == 4
+    memory.flag(memory.queue().items, "ok")
+    assert waiting(memory) == []
+
+
 def test_older_entries_with_findings_lead_the_backlog(repo):
     repo.commit({"oldest.md": "- staging password: FAKE-for-tests-1\n"}, when="2026-08-01")
     repo.commit({"old.md": OLD}, when="2026-09-01")

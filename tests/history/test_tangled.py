@@ -1,0 +1,57 @@
+"""Random branches and merges of a few repeated lines, with clocks that run backwards."""
+
+import random
+import shutil
+
+from memtui.config import cache_folder
+from tests.repos import Repo
+
+LINES = ["# A", "", "- x: one two", "- x: one three", "  - one two", "- one two; four five"]
+LINES += ["- four five", "* four five", "| x | one |", "- None", "- None [source: s]", "- [[a]]"]
+SUBJECTS = ["notes", "dream: tidy", "Undo\n\nMemtui-Action: undo"]
+
+
+def scribble(repo, dice):
+    for name in dice.sample(["MEMORY.md", "a.md", "b.md", "logs/c.md"], 2):
+        lines = repo.read(name).split("\n") if (repo.path / name).exists() else []
+        lines = [line for line in lines if dice.random() < 0.8]
+        for line in dice.choices(LINES, k=dice.randint(0, 3)):
+            lines.insert(dice.randint(0, len(lines)), line)
+        repo.write({name: "\n".join(lines)})
+
+
+def tangle(repo, dice):
+    repo.commit({"MEMORY.md": "- First\n"})
+    repo.git("checkout", "-qb", "side")
+    memory, branches = repo.open(), ["side", "main"]
+    for _ in range(14):
+        if dice.random() < 0.3:
+            branches.reverse()
+            repo.git("checkout", "-q", branches[0])
+        if dice.random() < 0.3:
+            repo.git("merge", "--no-commit", "--no-ff", branches[1], check=False)
+        else:
+            scribble(repo, dice)
+        repo.commit({}, dice.choice(SUBJECTS), f"2026-10-{dice.randint(1, 12):02}")
+        memory.load_history()
+    scribble(repo, dice)
+
+
+def answers(repo):
+    memory = repo.open().pinned()
+    stories = [memory.blame(entry) for entry in (*memory.entries(), *memory.removed())]
+    return stories, memory.diff("2026-10-03"), memory.days(), memory.queue(1)
+
+
+def test_no_cache_changes_an_answer_and_every_item_can_be_judged(tmp_path, scaled):
+    for seed in range(scaled(30)):
+        repo = Repo.create(tmp_path / str(seed))
+        tangle(repo, random.Random(seed))
+        warm = answers(repo)
+        shutil.rmtree(cache_folder())
+        assert answers(repo) == warm, seed
+        memory = repo.open()
+        memory.flag(memory.queue(9).items, "ok")
+        assert all(item.verdict for item in memory.queue(9).items), seed
+        memory.flag(memory.sample(), "ok")
+        assert memory.report().basis == "complete", seed
