@@ -5,6 +5,7 @@ import inspect
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from importlib import import_module
+from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
@@ -17,7 +18,6 @@ from memtui.errors import CancelledError, MemtuiError
 from memtui.notes.entry import Entry
 from memtui.tui import chrome
 from memtui.tui.actions import actions_in
-from memtui.tui.flows.flow import Flow
 from memtui.tui.jobs import Job, Jobs
 from memtui.tui.loader import Loader
 from memtui.tui.pace import Pace, caught_up
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 # Tabs and flows are imported when first used, to keep them off the first screen's path.
-_FLOWS = ("judging.Judging", "fixing.Fixing", "looking.Looking", "general.General")
+_FLOWS = ("judging", "general", "fixing", "looking")
 _POLL_SECONDS = 1.0
 
 
@@ -202,19 +202,14 @@ class MemtuiApp(App[None], inherit_bindings=False):
         self.pace.begin(self.spawn(self.run_step(name)))
 
     async def run_step(self, name: str) -> None:
-        method = getattr(self.view, f"do_{name}", None)
-        for flow in () if method else _FLOWS:
-            if method := getattr(self._flow(flow), f"do_{name}", None):
+        flows = (_imported(f"flows.{flow}", flow.title())(self) for flow in _FLOWS)
+        for holder in chain([self.view], flows):
+            if method := getattr(holder, f"do_{name}", None):
                 break
         if method is None:
             raise UnavailableError("That does not apply here")
         if inspect.isawaitable(result := method()):
             await result
-
-    def _flow(self, name: str) -> Flow:
-        module, _, kind = name.partition(".")
-        flow: Flow = getattr(import_module(f"memtui.tui.flows.{module}"), kind)(self)
-        return flow
 
     def spawn(self, work: Awaitable[object]) -> asyncio.Task[None]:
         task = asyncio.create_task(self._guarded(work))
@@ -240,5 +235,9 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
 
 def _new_tab(name: str) -> View[Any]:
-    tab: View[Any] = getattr(import_module(f"memtui.tui.tabs.{name}"), f"{name.title()}Tab")()
+    tab: View[Any] = _imported(f"tabs.{name}", f"{name.title()}Tab")()
     return tab
+
+
+def _imported(module: str, name: str) -> Any:
+    return getattr(import_module(f"memtui.tui.{module}"), name)

@@ -2,6 +2,8 @@
 
 from typing import Generic, TypeVar
 
+from rich.console import RenderableType
+
 from memtui.audit.item import Item
 from memtui.errors import NotFoundError
 from memtui.history.history import Event
@@ -51,10 +53,11 @@ class EntryView(View[Data], Generic[Data, T]):
         except NotFoundError:
             return []
 
-    def describe_entry(self, subject: Subject) -> None:
+    def describe_entry(self, subject: Subject, *more: RenderableType) -> None:
         memory, story = self.session.memory, self.story(entry_of(subject))
         self.detail.label(entries.place(entry_of(subject)), entries.origin(story))
-        self.detail.show(entries.detail(memory, subject, self.session.verdict(subject), story))
+        verdict = self.session.verdict(subject)
+        self.detail.show([*entries.detail(memory, subject, verdict, story), *more])
 
     def copied(self) -> str:
         return "\n".join(entry_of(subject).text for subject in self.subjects())

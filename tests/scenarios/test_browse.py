@@ -5,7 +5,9 @@ import pytest
 
 from tests.layouts.samples import LATER, SAMPLES
 from tests.repos import Repo, find, texts
-from tests.scenarios.driver import NARROW, opened
+from tests.scenarios.driver import NARROW, Driver, opened
+from memtui import Memory
+from memtui.tui.welcome import Welcome
 
 HOSTILE = ["[/END] closes nothing", "[@click=app.quit]x[/] and [x]", "an \x1b[31mescape\x07 byte"]
 
@@ -191,3 +193,26 @@ async def test_the_cut_is_drawn_where_the_agent_stops_reading(home):
         await app.press("enter l G")
         cut = next(n for n, row in enumerate(app.rows) if "does not load what follows" in row)
         assert "Fact number 201" in app.rows[cut + 1]
+
+
+async def test_with_no_memory_in_reach_the_machines_own_are_offered(home):
+    root = SAMPLES["letta"].build(home).path
+    async with (app := Welcome("dark")).run_test() as pilot:
+        await pilot.pause()
+        Driver(pilot).sees("Letta", "The demo")
+        await pilot.press("enter")
+    assert app.return_value == root
+
+
+async def test_a_crash_report_holds_no_memory_and_no_secret(demo, monkeypatch, capsys):
+    def crash(memory, entry):
+        raise RuntimeError(entry.text)
+
+    with pytest.raises(RuntimeError):
+        async with opened(demo.path, tab="audit") as app:
+            monkeypatch.setattr(Memory, "trace", crash)
+            await app.go_to_row("staging password")
+            await app.press("t")
+    report = capsys.readouterr().err
+    assert "RuntimeError" in report
+    assert "FAKE-for" not in report and "Larkspur sells" not in report

@@ -184,11 +184,18 @@ def _event_change(event: Event, show_text: bool) -> Iterator[RenderableType]:
 
 
 def facts(memory: "Memory", entry: Entry) -> Iterator[RenderableType]:
-    """Metadata, links and backlinks."""
-    linking = dict.fromkeys(other.path for other in memory.backlinks(entry))
     rows = {"source": memory.sources(entry) or ["none recorded"]}
     rows |= {key: values for key, values in entry.meta.items() if key != "source"}
-    rows |= {"links to": memory.targets(entry), "backlinks": list(linking)}
+    rows["links to"] = memory.targets(entry)
+    return _table(rows)
+
+
+def backlinks(memory: "Memory", entry: Entry) -> Iterator[RenderableType]:
+    """Apart from the other facts, since finding these means parsing every note."""
+    return _table({"backlinks": list(dict.fromkeys(e.path for e in memory.backlinks(entry)))})
+
+
+def _table(rows: dict[str, list[str]]) -> Iterator[RenderableType]:
     for key, values in rows.items():
         if values:
             yield Hanging(line(f"{key:<11}", "muted"), plain(", ".join(values)))

@@ -173,7 +173,7 @@ class BrowseTab(EntryView[Listing, Line]):
     def describe(self) -> None:
         current, path = self.rows.current, self._place.path
         if isinstance(current, Entry):
-            self.describe_entry(current)
+            self.describe_entry(current, *entries.backlinks(self.session.memory, current))
         elif current:
             self.detail.label(line(f"{current.memory.root.name}: {current.entry.place}", "bold"))
             offer = hints({"enter": "switch to that memory"})

@@ -234,18 +234,4 @@ class TimelineTab(EntryView[list[Day], Change | Fold]):
             if not (answer := await self.app.ask(Choice(f"Revert what, of {title}?", options))):
                 return
             title, target = (f"Dream of {title}", run.id) if answer == "r" else (title, "")
-        await self.app.open_page(RevertPage(title, target or self._range(span)))
-
-    def _range(self, span: Span) -> str:
-        """The days of `span`, as `A..B`."""
-
-        def tip(until: When | None) -> str:
-            assert isinstance(until, date)
-            hashes = (c.hash for one in self._days if one.date <= until for c in one.commits)
-            return ["", *filter(None, hashes)][-1]
-
-        if not tip(span.start):
-            raise UnavailableError(
-                "The memory began then. List the day's commits (z) to revert one."
-            )
-        return f"{tip(span.start)}..{tip(span.end)}"
+        await self.app.open_page(RevertPage(title, target or f"{span.start}..{span.end}"))
