@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from memtui.audit.checks.claim import claim
 from memtui.dream.ledger import Ledger
 from memtui.dream.prompt import OPERATIONS
 from memtui.dream.proposal import Reading
@@ -320,10 +319,10 @@ def test_any_subset_applies_cleanly_or_is_refused_with_its_reason(tmp_path, scal
         gone = [text for proposal in accepted for text in texts(proposal.change.before)]
         assert all(after.count(t) == before.count(t) for t in {*before} - {*gone, *shown}), seed
         assert all(text in shown or text.startswith("[[") for text in {*after} - {*before}), seed
-        for proposal in accepted:
-            if proposal.job in ("add", "merge") and not proposal.change.entry.links:
-                words = claim(proposal.change.entry.text)[:2]
-                assert any(claim(text)[:2] == words for text in after), seed
+        rewords = (edit for proposal in accepted for edit in proposal.steps.rewords)
+        new_words = {edit.entry: edit.text for edit in rewords if edit.text}
+        for entry in (p.change.entry for p in accepted if p.job in ("add", "merge")):
+            assert new_words.get(entry, entry.text) in after, seed
         assert repo.files()["logs/2026-10-01.md"] == files["logs/2026-10-01.md"]
         assert repo.git("status", "--porcelain") == ""
     assert applied > scaled(150) * 0.8
