@@ -29,7 +29,8 @@ def command_rows(group, words=""):
 
 def spelled(parameter):
     choices = "|".join(getattr(parameter.type, "choices", ()))
-    value = (choices or parameter.metavar or parameter.name.upper()).strip("[]")
+    value = choices or parameter.metavar or parameter.name.upper()
+    value = value[1:-1] if value.startswith("[") and value.endswith("]") else value
     if parameter.param_type_name == "argument":
         return value if parameter.required else f"[{value}]"
     if parameter.opts[0] in SHARED_FLAGS:
@@ -56,7 +57,9 @@ def test_the_help_and_the_readme_list_every_page():
     assert set(re.findall(r"\(memtui/docs/(\w+)\.md", (ROOT / "README.md").read_text())) == pages
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name
+)
 def test_links_lead_to_files(page):
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text("utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)

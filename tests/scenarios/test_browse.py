@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
+from memtui import Memory
+from memtui.tui.welcome import Welcome
 from tests.layouts.samples import LATER, SAMPLES
 from tests.repos import Repo, find, texts
 from tests.scenarios.driver import NARROW, Driver, opened
-from memtui import Memory
-from memtui.tui.welcome import Welcome
 
 HOSTILE = ["[/END] closes nothing", "[@click=app.quit]x[/] and [x]", "an \x1b[31mescape\x07 byte"]
 

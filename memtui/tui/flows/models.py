@@ -63,4 +63,4 @@ async def _adopt(app: "MemtuiApp", table: dict[str, str]) -> None:
 
 async def _test(app: "MemtuiApp", model: ModelSettings) -> None:
     memory = app.session.memory
-    await app.long("Testing", lambda job: memory.check_model(model, lambda: job.describe("")))
+    await app.long("Testing", lambda job: memory.check_model(model, tick=lambda: job.describe("")))

@@ -93,7 +93,8 @@ class DreamTab(Review[Waiting, Proposal | None]):
             model = None
         try:
             dream = await self.app.long(
-                "Dreaming", lambda job: memory.dream(transcripts, model, _progress(job))
+                "Dreaming",
+                lambda job: memory.dream(transcripts, model=model, progress=_progress(job)),
             )
         finally:
             # Even a cancelled pass keeps the batches that it finished.
@@ -107,7 +108,8 @@ class DreamTab(Review[Waiting, Proposal | None]):
     async def _consent(self, model: ModelSettings, transcripts: Sequence[str]) -> str | None:
         memory = self.session.memory
         _, sending = await self.app.long(
-            "Preparing", lambda job: memory.rehearse_dream(transcripts, model, _progress(job))
+            "Preparing",
+            lambda job: memory.rehearse_dream(transcripts, model=model, progress=_progress(job)),
         )
         assert sending
         options = {"enter": "Send it", "r": "Use the rules alone, and send nothing"}
