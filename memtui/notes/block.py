@@ -11,7 +11,9 @@ Kind = Literal[
     "item", "paragraph", "row", "heading", "table_head", "front_matter", "code", "marker", "blank"
 ]
 ENTRY_KINDS = frozenset({"item", "paragraph", "row"})
-BULLET = r"(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)|[•↳][ \t]*"
+# After a bullet, pasted text has a no-break space, and Chinese typing a full-width one.
+SPACE = r"[ \t\xa0\u3000]"
+BULLET = rf"(?:[-*+]|\d{{1,9}}[.)])(?:{SPACE}+|$)|[•↳]{SPACE}*"
 LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 _ITEM_PREFIX = re.compile(rf"[ \t>]*(?:{BULLET})+")
@@ -50,7 +52,7 @@ class Block:
         elif "\r" in body:
             body = body.replace("\r\n", "\n").replace("\r", "\n")
         self.text = readable(body)
-        marker = self.prefix.rstrip(" \t")
+        marker = self.prefix.rstrip()
         if marker.endswith((".", ")")):
             marker = marker[:-1].rstrip("0123456789") + "1"
         self.signature = f"{marker}\0{self.text}{self.suffix}"

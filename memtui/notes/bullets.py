@@ -3,8 +3,10 @@
 import re
 from typing import NamedTuple
 
-_ITEM = re.compile(r"([ \t]*)(?:([-*+]|1[.)])[ \t]|([•↳]))[ \t]*")
-_NUMBER = re.compile(r"^([ \t>]*)\d{1,9}(?=[.)][ \t])")
+from memtui.notes.block import SPACE
+
+_ITEM = re.compile(rf"([ \t]*)(?:([-*+]|1[.)]){SPACE}|([•↳])){SPACE}*")
+_NUMBER = re.compile(rf"^([ \t>]*)\d{{1,9}}(?=[.)]{SPACE})")
 # Further in than this from its parent's text, Markdown takes an item for a wrapped line.
 _SLACK = 3
 

@@ -59,6 +59,8 @@ def test_any_bytes_round_trip(bom, data):
         CLEAN.replace("- ", "* "),
         CLEAN.replace("- ", "+\t").replace("  +", "\t+"),
         CLEAN.replace("- ", "1. ").replace("  1.", "   1."),
+        CLEAN.replace("- ", "-\xa0"),
+        CLEAN.replace("- ", "-\u3000"),
         CLEAN.rstrip(),
         CLEAN.encode().replace(b"Tools", b"Tools\xff"),
     ],
