@@ -7,9 +7,9 @@ from typing import Unpack
 from memtui.changes.edits import Remove, apply_edits
 from memtui.changes.merge import REVERT, merge
 from memtui.curate.action import Outcome, WriteOptions
-from memtui.curate.reversal import count
 from memtui.curate.writer import write
 from memtui.history.history import History
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Files, Snapshot
 

@@ -12,6 +12,7 @@ from memtui.curate.action import Outcome, WriteOptions
 from memtui.curate.writer import write
 from memtui.errors import DecisionNeededError
 from memtui.history.store import Store
+from memtui.notes.display import count
 from memtui.notes.snapshot import Files, Snapshot
 
 
@@ -91,15 +92,11 @@ class Reversal:
         return merged.files, Reverted(None, changes, notes, *about)
 
 
-def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number} {noun if number == 1 else plural or noun + 's'}"
-
-
 def _tell(settled: Iterable[Settled], kept_later: int) -> tuple[str, ...]:
     reasons = Counter((note.reason, "" if note.text else note.path) for note in settled)
     reasons["Edited again since, and kept", ""] = kept_later
     return tuple(
-        f"{reason}: {path or count(number, 'entry', 'entries')}."
+        f"{reason}: {path or count(number, 'entry')}."
         for (reason, path), number in reasons.items()
         if number
     )

@@ -9,10 +9,11 @@ from memtui.changes.diff import Change, diff
 from memtui.changes.merge import REVERT, Decisions, Fates, Merger
 from memtui.changes.merge.choice import Only
 from memtui.curate.action import WriteOptions
-from memtui.curate.reversal import Request, Reversal, Reverted, count
+from memtui.curate.reversal import Request, Reversal, Reverted
 from memtui.errors import MemtuiError, NotFoundError
 from memtui.history.history import History
 from memtui.history.runs import Run
+from memtui.notes.display import count
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot

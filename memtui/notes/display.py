@@ -18,6 +18,13 @@ def one_line(text: str) -> str:
     return visible(text).replace("\n", " ")
 
 
+def count(number: int, noun: str) -> str:
+    """The number with its noun, as in 1 entry, 2 entries, 3 batches or 1,200 files."""
+    if number != 1:
+        noun = re.sub(r"(?<=[^aeiou])y$", "ie", re.sub(r"(s|x|ch|sh)$", r"\1e", noun)) + "s"
+    return f"{number:,} {noun}"
+
+
 def _spelled_out(found: re.Match[str]) -> str:
     code = ord(found[0][-1])
     if code >= 0xE0000:
