@@ -47,12 +47,13 @@ class Driver:
         await self.settle()
 
     async def go_to_row(self, words):
-        """Press j until the cursor's row holds `words`."""
-        await self.press("g")
-        for _ in range(200):
-            if any("▸" in row and words in row.partition("▸")[2] for row in self.rows):
-                return
-            await self.press("j")
+        """Move down from the top until the cursor's row holds `words`."""
+        rows = self.app.view.pane
+        await self.app.run_step("top")
+        for _ in rows.items:
+            if words in rows._draw(rows.current)[0].plain:
+                return await self.settle()
+            await self.app.run_step("down")
         raise AssertionError(f"No row holds {words!r}:\n{self.screen}")
 
     @property

@@ -1,3 +1,5 @@
+import asyncio
+
 from tests.repos import find, texts
 from tests.scenarios.driver import NARROW, opened
 
@@ -30,8 +32,8 @@ async def test_verdicts_typed_just_before_quitting_are_all_saved(demo):
     async with opened(demo.path, tab="audit") as app:
         for key in "ooooowq":
             app.send(key)
-        await app.pilot.pause(0.05)
-        await app.app._task if app.app._task else None
+        while app.app.is_running and not app.app._exit:
+            await asyncio.sleep(0.01)
     verdicts = [item.verdict.value for item in demo.open().queue().items if item.verdict]
     assert sorted(verdicts) == ["ok"] * 5 + ["wrong"]
 

@@ -8,7 +8,7 @@ ROOMY = (124, 34)
 
 
 async def walk(app, shot):
-    await app.press("n f escape j j w o o")
+    await app.press("w j j w o w")
     await app.go_to_row("Ines owns billing")
     await app.poll()
     shot("audit")

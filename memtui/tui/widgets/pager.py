@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from rich.console import Group, RenderableType
 from rich.segment import Segment
 from textual.geometry import Size
-from textual.strip import Strip
 
 from memtui.tui.widgets.pane import Pane
 
@@ -35,6 +34,5 @@ class Pager(Pane):
         self.virtual_size = Size(0, max(len(self._lines), region.height))
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        n, width = self.scroll_offset.y + y, self.scrollable_content_region.width
-        return self.finished(self._lines[n] if n < len(self._lines) else [], width)
+    def draw_line(self, number: int, width: int) -> Iterable[Segment]:
+        return self._lines[number] if number < len(self._lines) else ()

@@ -1,7 +1,10 @@
 """A bordered pane that draws only the lines in sight."""
 
+from collections.abc import Iterable
+
 from rich.segment import Segment
 from rich.text import Text
+from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
@@ -29,5 +32,18 @@ class Pane(ScrollView, can_focus=False):
     def step(self, lines: int) -> None:
         self.scroll_to(y=self.scroll_y + lines, animate=False, immediate=True)
 
-    def finished(self, segments: list[Segment], width: int) -> Strip:
-        return Strip(segments).adjust_cell_length(width).apply_style(self.rich_style)
+    def draw_line(self, number: int, width: int) -> Iterable[Segment]:
+        raise NotImplementedError
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Textual works these out afresh each time, which costs more than drawing a line.
+        self._style, self._width = self.rich_style, self.scrollable_content_region.width
+        return super().render_lines(crop)
+
+    def render_line(self, y: int) -> Strip:
+        segments = Segment.apply_style(
+            self.draw_line(self.scroll_offset.y + y, self._width), self._style
+        )
+        return Strip(
+            Segment.adjust_line_length(list(segments), self._width, self._style), self._width
+        )

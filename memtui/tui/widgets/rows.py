@@ -1,6 +1,6 @@
 """A list with a cursor, of any length."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -8,7 +8,6 @@ from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.geometry import Region, Size
-from textual.strip import Strip
 
 from memtui.tui.render.text import line as safe_line
 from memtui.tui.widgets.pane import Pane
@@ -119,10 +118,9 @@ class Rows(Pane, Generic[T]):
         if offset := event.get_content_offset(self):
             self._place(self.scroll_offset.y + offset.y, 1)
 
-    def render_line(self, y: int) -> Strip:
-        n, width = self.scroll_offset.y + y, self.scrollable_content_region.width
+    def draw_line(self, n: int, width: int) -> Iterable[Segment]:
         if n >= len(self._lines):
-            return Strip.blank(width, self.rich_style)
+            return ()
         line = self._lines[n]
         if isinstance(line, Label):
             text = _fitted(Text.assemble(" ", safe_line(line.words, line.style)), Text(), width)
@@ -132,11 +130,11 @@ class Rows(Pane, Generic[T]):
             left, right = self._draw(line)
             text = _fitted(Text.assemble((sign, "key"), left), right, width)
         console = self.app.console
-        segments = list(text.render(console))
+        segments = text.render(console)
         if n == self._cursor and not isinstance(line, Label):
             wash = console.get_style("cursor" if self.is_active else "resting")
-            segments = list(Segment.apply_style(segments, wash))
-        return self.finished(segments, width)
+            return Segment.apply_style(segments, wash)
+        return segments
 
 
 def _fitted(left: Text, right: Text, width: int) -> Text:
