@@ -204,7 +204,7 @@ class _Matcher:
 
     def _pair_scored(self, pairs: list[Pair], crowd: Counter[tuple[str, int]]) -> None:
         """`crowd` counts the unexplained entries of both sides in each gap."""
-        rarity = self._rarity()
+        rarity = self._rarity({spot.path for pair in pairs for spot in pair})
         scores = {(a, b): rarity.dice(a.block.words, b.block.words) for a, b in pairs}
         self._pair_wholes(scores, rarity)
         pairs.sort(key=lambda pair: -scores[pair] - self._nearness(*pair))
@@ -234,12 +234,12 @@ class _Matcher:
             if whole in self.old and all(part in self.new for part in parts):
                 self._link("split", [whole], parts)
 
-    def _rarity(self) -> Rarity:
-        """Over every entry of the files that differ."""
+    def _rarity(self, paths: set[str]) -> Rarity:
+        """Over the entries that differ, and all the others in `paths`."""
         unchanged = [
             block.terms
-            for path, stretches in self.result.kept.items()
-            for _, start, length in stretches
+            for path in paths
+            for _, start, length in self.result.kept[path]
             for block in self.after[path].blocks[start : start + length]
             if block.is_entry
         ]
