@@ -47,9 +47,9 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
     def __init__(self, memories: Sequence["Memory"], tab: str = "", theme: str = "dark") -> None:
         super().__init__()
-        self.session = Session(memories[0], list(memories[1:]))
+        self.session = Session(memories[0].pinned(), list(memories[1:]))
         self.jobs, self.pace, self.loader = Jobs(), Pace(), Loader(self)
-        self.tab = tab or ("conflicts" if memories[0].has_conflicts() else "audit")
+        self.tab = tab or ("conflicts" if self.session.memory.has_conflicts() else "audit")
         self.tasks: set[asyncio.Task[None]] = set()
         self._tabs: dict[str, View[Any]] = {}
         self._pages: list[View[Any]] = []
@@ -65,12 +65,9 @@ class MemtuiApp(App[None], inherit_bindings=False):
         yield from self._bars[1:]
 
     def on_mount(self) -> None:
-        self.spawn(self._start())
         self.set_interval(_POLL_SECONDS, lambda: self.spawn(self.loader.poll()))
         self.set_interval(0.1, lambda: self.jobs.running and self._bars[1].refresh())
-
-    async def _start(self) -> None:
-        await self.loader.reload()
+        self.loader.start()
         if (plain_folder := self.session.memory.plain_folder) and plain_folder.first_open:
             self.perform("snapshots")
 

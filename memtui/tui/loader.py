@@ -71,9 +71,19 @@ class Loader:
                 view.show(*data)
                 view.redraw()
             app.redraw_bars()
-        if not (memory.history_ready() or self._is_tracing or only_if_changed):
+        if not only_if_changed:
+            self._ensure_history()
+
+    def start(self) -> None:
+        self._ensure_history()
+        if self._app.session.memory.history_ready() or not self._app.view.needs_history:
+            self._app.spawn(self.reload())
+
+    def _ensure_history(self) -> None:
+        memory = self._app.session.memory
+        if not (memory.history_ready() or self._is_tracing):
             self._is_tracing = True
-            app.spawn(self._trace(memory))
+            self._app.spawn(self._trace(memory))
 
     async def _trace(self, memory: "Memory") -> None:
         """Read history behind the screen. What needs none, such as Browse, works meanwhile."""

@@ -7,7 +7,8 @@ from textual import events
 from textual.app import App
 
 from memtui.memory import Memory
-from memtui.tui.render.text import count, day, folder
+from memtui.notes.display import count
+from memtui.tui.render.text import day, folder
 from memtui.tui.theme import use_theme
 from memtui.tui.widgets.dialogs import Picker
 from memtui.tui.widgets.modal import Dialog, key_of

@@ -12,40 +12,58 @@ from textual import events
 from textual.app import App
 from textual.widgets import OptionList
 
-from tests.bench.job import Job, bare_app, process
+from tests.bench.job import Job, process
 
 KEYS = 60
-# The real entry point, headless, leaving as soon as the queue has been painted.
-FIRST_SCREEN = """
-import os, sys
-import memtui.cli.opening as opening
-from memtui.__main__ import main
-
-opening.has_terminal = lambda: True
+# Runs a program headless, and leaves at the first paint at which a condition holds.
+UNTIL_PAINTED = """
+import os
 from textual.app import App
+
 run, display = App.run, App._display
-App.run = lambda app: run(app, headless=True, size=(140, 40))
 
 def painted(app, *arguments):
     display(app, *arguments)
-    if %s:
+    if {condition}:
         os._exit(0)
 
+App.run = lambda app: run(app, headless=True, size=(140, 40))
 App._display = painted
+{program}
+"""
+BARE = """
+from textual.widgets import Static
+
+class Bare(App):
+    def compose(self):
+        yield Static("Hello")
+
+Bare().run()
+"""
+MEMTUI = """
+import memtui.cli.opening
+from memtui.__main__ import main
+
+memtui.cli.opening.has_terminal = lambda: True
 main()
 """
 
 
-def _until(condition, folder):
-    return process(sys.executable, "-c", FIRST_SCREEN % condition, str(folder))
+def _until_painted(program, condition, folder):
+    source = UNTIL_PAINTED.format(program=program, condition=condition)
+    return process(sys.executable, "-c", source, str(folder), repeat=9)
+
+
+def bare_frame(folder):
+    return _until_painted(BARE, "app.query(Static)", folder)
 
 
 def first_frame(folder):
-    return _until("app.is_running and app._tabs", folder)
+    return _until_painted(MEMTUI, "app._tabs", folder)
 
 
 def first_queue(folder):
-    return _until("app._tabs and app.view.is_loaded", folder)
+    return _until_painted(MEMTUI, "app._tabs and app.view.is_loaded", folder)
 
 
 async def _key_to_paint(app, key, is_ready=lambda: True):
@@ -100,8 +118,8 @@ def verdict(folder):
 
 
 JOBS = [
-    Job("first frame", first_frame, bare_app, 1.5),
-    Job("first screen with the queue", first_queue, bare_app, 1.5),
+    Job("first frame", first_frame, bare_frame, 1.5),
+    Job("first screen with the queue", first_queue, bare_frame, 1.5),
     Job("cursor move with blame", cursor_move, bare_list, 2),
     Job("verdict", verdict, bare_list, 2),
 ]

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.tui.flows.editor import edit_outside, edit_text
 from memtui.tui.flows.flow import Flow, confirm, write
 from memtui.tui.render import entries
 from memtui.tui.render.entries import Subject, entry_of, is_removal
-from memtui.tui.render.text import count, prose, prose_line
+from memtui.tui.render.text import prose, prose_line
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.dialogs import Choice, Field, Form
 

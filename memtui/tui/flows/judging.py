@@ -6,9 +6,10 @@ from itertools import groupby
 from rich.text import Text
 
 from memtui.audit.verdicts import Judgement
+from memtui.notes.display import count
 from memtui.tui.flows.flow import Flow
 from memtui.tui.render.entries import VERDICT_SIGNS, Subject, is_removal, subject_key
-from memtui.tui.render.text import count, hints
+from memtui.tui.render.text import hints
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.dialogs import Field, Form
 

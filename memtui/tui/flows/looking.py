@@ -4,12 +4,13 @@ import re
 
 from rich.text import Text
 
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.tui.flows.flow import Flow
 from memtui.tui.pages.text import TextPage
 from memtui.tui.render import entries
 from memtui.tui.render.entries import entry_of
-from memtui.tui.render.text import count, line, plain, prose, prose_line
+from memtui.tui.render.text import line, plain, prose, prose_line
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.dialogs import Choice, Field, Form, Picker
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from memtui.tui.render.text import count
+from memtui.notes.display import count
 from memtui.tui.view import UnavailableError
 
 if TYPE_CHECKING:

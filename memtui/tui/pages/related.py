@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from memtui.audit.trace import Related
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.recall.ask import Answer
 from memtui.tui.entry_view import EntryView
 from memtui.tui.render import entries
 from memtui.tui.render.entries import subject_key
-from memtui.tui.render.text import count, line, plain, prose, prose_line
+from memtui.tui.render.text import line, plain, prose, prose_line
 from memtui.tui.widgets.rows import Label, Row, Rows
 
 if TYPE_CHECKING:

@@ -10,10 +10,11 @@ from memtui.changes.diff import Change
 from memtui.changes.merge import Conflict, Decision
 from memtui.curate.reversal import Reverted
 from memtui.curate.revert import FileChange, RevertPlan
+from memtui.notes.display import count
 from memtui.tui.flows.flow import write
 from memtui.tui.render import changes
 from memtui.tui.render.conflicts import Byline, conflict_card
-from memtui.tui.render.text import count, line, plain
+from memtui.tui.render.text import line, plain
 from memtui.tui.review import Card, ConflictReview
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit

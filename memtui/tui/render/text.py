@@ -78,11 +78,6 @@ def hints(labels: Mapping[str, str]) -> Text:
     return Text("  ").join(pairs)
 
 
-def count(number: int, noun: str) -> str:
-    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
 def day(when: date) -> str:
     year = "" if when.year == clock.today().year else f" {when.year}"
     return f"{when:%a} {when.day} {when:%b}{year}"

@@ -10,12 +10,13 @@ from memtui.audit.cohort import Window
 from memtui.audit.item import Item
 from memtui.audit.queue import BACKLOG_BATCH
 from memtui.audit.report import describe_window
+from memtui.notes.display import count
 from memtui.tui.entry_view import EntryView
 from memtui.tui.flows.windows import choose_window
 from memtui.tui.loader import resume_collecting
 from memtui.tui.render import entries
 from memtui.tui.render.entries import KIND_SIGNS, VERDICT_SIGNS, subject_key
-from memtui.tui.render.text import count, day, hints, line, meter, plain
+from memtui.tui.render.text import day, hints, line, meter, plain
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit, spread
 from memtui.tui.widgets.rows import Row, Rows

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from rich.text import Text
 from textual.widget import Widget
 
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.recall.patterns import match_spans
 from memtui.recall.query import parse_query
 from memtui.tui.entry_view import EntryView
 from memtui.tui.render import entries, tree
-from memtui.tui.render.text import count, day, hints, line, plain
+from memtui.tui.render.text import day, hints, line, plain
 from memtui.tui.render.tree import REMOVED, Node
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit

@@ -6,9 +6,10 @@ from rich.text import Text
 
 from memtui.changes.merge import Conflict, Decision, Settled
 from memtui.curate.resolve.state import Resolution, Side
+from memtui.notes.display import count
 from memtui.tui.flows.flow import confirm, write
 from memtui.tui.render.conflicts import Byline, conflict_card
-from memtui.tui.render.text import count, hints, line, plain, prose, prose_line
+from memtui.tui.render.text import hints, line, plain, prose, prose_line
 from memtui.tui.review import Card, ConflictReview
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit

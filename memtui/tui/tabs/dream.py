@@ -7,13 +7,14 @@ from rich.text import Text
 
 from memtui.dream.model import ModelSettings
 from memtui.dream.proposal import JOBS, Dream, Proposal
+from memtui.notes.display import count
 from memtui.tui.flows.editor import edit_text
 from memtui.tui.flows.flow import confirm, write
 from memtui.tui.flows.models import set_up_model
 from memtui.tui.jobs import Job
 from memtui.tui.render import changes
 from memtui.tui.render.proposals import proposal_card
-from memtui.tui.render.text import count, day, hints, line, plain
+from memtui.tui.render.text import day, hints, line, plain
 from memtui.tui.review import Card, Review
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit

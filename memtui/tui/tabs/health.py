@@ -15,13 +15,14 @@ from memtui.audit.checks.finding import Finding
 from memtui.audit.rate import FirstWeek, Report
 from memtui.audit.report import as_csv, as_markdown, describe_window
 from memtui.errors import MemtuiError
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.notes.loading import Load
 from memtui.tui.entry_view import EntryView
 from memtui.tui.flows.flow import confirm, write
 from memtui.tui.flows.windows import choose_window
 from memtui.tui.render import changes, health
-from memtui.tui.render.text import Hanging, count, folder, hints, line, plain, prose
+from memtui.tui.render.text import Hanging, folder, hints, line, plain, prose
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit
 from memtui.tui.widgets.dialogs import Field, Form

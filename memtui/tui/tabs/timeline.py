@@ -9,11 +9,12 @@ from rich.text import Text
 from memtui.changes.diff import Change
 from memtui.history.days import Day, When
 from memtui.history.runs import Run
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.tui.entry_view import EntryView
 from memtui.tui.render import changes, days, entries
 from memtui.tui.render.days import Moment
-from memtui.tui.render.text import count, day, hints, line, plain
+from memtui.tui.render.text import day, hints, line, plain
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit
 from memtui.tui.widgets.dialogs import Choice
