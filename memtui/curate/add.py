@@ -12,6 +12,7 @@ from memtui.changes.edits import Append, apply_edits
 from memtui.changes.growth import append_entries, memory_path
 from memtui.changes.reinforce import reinforce
 from memtui.changes.similarity import Rarity
+from memtui.changes.subject import is_field
 from memtui.curate.action import Outcome, WriteOptions
 from memtui.curate.writer import write
 from memtui.errors import MemtuiError
@@ -79,8 +80,9 @@ class _Addition:
         self._repeat = repeat
 
     def equal(self, snapshot: Snapshot, path: str) -> Entry | None:
-        """A nested entry speaks of its parent, and a log of its day, so neither counts."""
-        paths = [path] if snapshot.role(path) == "log" else [path, *_fact_paths(snapshot)]
+        """A nested entry speaks of its parent, a log of its day, and a field of its note."""
+        is_local = snapshot.role(path) == "log" or is_field(self.item.text)
+        paths = [path] if is_local else [path, *_fact_paths(snapshot)]
         entries = (entry for other in paths for entry in snapshot.document(other).entries)
         found = (e for e in entries if not e.block.up and e.block.normal == self.item.normal)
         return None if self._repeat else next(found, None)

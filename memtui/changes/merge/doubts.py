@@ -9,14 +9,18 @@ from memtui.changes.merge.draft import Doubt, Draft, find_circle
 from memtui.changes.merge.pairing import fit_the_same_rows
 from memtui.changes.merge.slots import Slot
 from memtui.changes.merge.tree import Node
+from memtui.changes.subject import have_one_subject
 from memtui.notes.layout import Layout
+from memtui.notes.links import is_pointer
+from memtui.notes.snapshot import Snapshot
 
 
-def review(draft: Draft, layout: Layout) -> None:
+def review(draft: Draft, a: Snapshot) -> None:
     """Leave `draft.doubts` complete, with no slot in two of them."""
     _review_ties(draft)
     if draft.policy.goes_back:
-        _notice_returns(draft, layout)
+        _notice_returns(draft, a.layout)
+        _keep_needed_links(draft, a)
         _doubt_needed_parents(draft)
     else:
         _doubt_tables(draft)
@@ -91,10 +95,28 @@ def _notice_returns(draft: Draft, layout: Layout) -> None:
         if kept.source is not slot.b or slot in in_doubt or not is_gained(slot, kept.source):
             continue
         text = kept.block.normal
-        if gained.get(text, slot) is not slot and copies[text] == copies_now[text] == 1:
+        twin, old = gained.get(text, slot), kept.source
+        if twin is slot or not copies[text] == copies_now[text] == 1:
+            continue
+        if have_one_subject(old.document, old.position, twin.node.document, twin.node.position):
             del draft.kept[slot]
-            draft.heirs[slot] = gained[text]
-            draft.settle(gained[text], "Already back")
+            draft.heirs[slot] = twin
+            draft.settle(twin, "Already back")
+
+
+def _keep_needed_links(draft: Draft, now: Snapshot) -> None:
+    """A new note that stays for its later entries keeps its line in the index."""
+    staying = {kept.place.path for kept in draft.kept.values() if kept.block.is_entry}
+    needed = staying - draft.slots.to_b.side.files.keys()
+    needed -= {slot.a.path for slot in draft.slots if slot.a and slot.b and not slot.a.parent}
+    for slot in draft.slots if needed else ():
+        node = slot.a
+        if not node or slot in draft.kept or node.path != now.index or not node.block.is_entry:
+            continue
+        entry = node.document.entry_by_index[node.position]
+        if is_pointer(entry.text) and not needed.isdisjoint(now.targets(entry)):
+            draft.kept[slot] = draft.whole(node)
+            draft.settle(slot, "Kept, since it leads to later entries")
 
 
 def _doubt_needed_parents(draft: Draft) -> None:

@@ -182,7 +182,7 @@ class Merger:
         if only is not None:
             choose(slots, only)
         draft = Draft(slots, self._policy)
-        review(draft, self._layout)
+        review(draft, self._sides[1])
         return draft
 
     def _files(
@@ -208,6 +208,9 @@ class Merger:
         base, a, b = (side.data(path) for side in self._sides)
         if a in (base, b):
             return b
+        # Git may have given the work tree other line ends than its commits have.
+        if a in (_with_crlf(base), _with_crlf(b)):
+            return _with_crlf(b)
         if self._policy.goes_back:
             settled.append(Settled(path, "Left alone, since the file has changed again", ""))
             return a
@@ -219,6 +222,10 @@ class Merger:
 def _changed(base: Snapshot, side: Snapshot, paths: Iterable[str]) -> list[str]:
     """Snapshots of different kinds stamp the same bytes differently."""
     return [path for path in paths if base.data(path) != side.data(path)]
+
+
+def _with_crlf(data: bytes | None) -> bytes | None:
+    return data.replace(b"\n", b"\r\n") if data and not {0, 13} & set(data) else data
 
 
 def _marked(ours: _Files, theirs: _Files, labels: tuple[str, str], size: int) -> _Files:

@@ -115,8 +115,9 @@ class Pairing(Kinship):
             [n for n in forest.nodes if n.parent and not n.block.is_entry and n not in paired]
             for forest, paired in ((self.base, self.partner), (self.side, self.origin))
         )
+        fresh = {_name(node) for node in new} - {_name(node) for node in old}
         for node in reversed(old):
-            self._pair_by_children(node)
+            self._pair_by_children(node, fresh)
         self._pair_by(old, new, lambda n: (self._in_base(n.parent), n.content))
         self._pair_by(old, new, lambda n: n.is_frame and (self._file(n), _name(n)))
         self._pair_by(old, new, lambda n: n.shape in ("title", "front_matter") and self._file(n))
@@ -124,13 +125,18 @@ class Pairing(Kinship):
         self._pair_by(old, new, self._place, alone=True)
         self._pair_by(old, new, lambda n: (place := self._place(n)) and (place, self.gap.get(n)))
 
-    def _pair_by_children(self, old: Node) -> None:
+    def _pair_by_children(self, old: Node, fresh_names: set[str]) -> None:
         votes = Counter(self.partner[n].parent for n in old.children if n in self.partner)
         for new, count in votes.most_common(1):
             if new is None or new.shape != old.shape:
                 continue
             is_most = 2 * count >= max(len(old.children), 1) and self._file(new) is self._file(old)
-            if is_most or _name(old) == _name(new):
+            # Of `Rules` split into `Do` and `Never`, neither is the heir.
+            is_split = old.shape == "section" and any(
+                other and other.parent is new.parent and _name(other) in fresh_names
+                for other in votes.keys() - {new}
+            )
+            if (is_most and not is_split) or _name(old) == _name(new):
                 self._offer(old, new)
 
     def _pair_by(

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Literal
 
-from memtui.changes.merge.pairing import match_files
+from memtui.changes.merge.pairing import Pairing, match_files
 from memtui.changes.merge.slots import Slot, Slots
 from memtui.changes.merge.tree import Node
 from memtui.notes.document import Document
 from memtui.notes.layout import Layout
+from memtui.notes.links import is_pointer
 from memtui.notes.text import STOP_WORDS
 
 
@@ -17,8 +18,28 @@ def pair_replacements(slots: Slots) -> None:
 
     Otherwise a fact that one side removed as wrong would stay, unasked, in other words.
     """
+    ours, theirs = _swaps(slots, slots.to_a), _swaps(slots, slots.to_b)
+    for old, new in ours.items():
+        if old in theirs:
+            slots.add(Slot(old, new, theirs[old]))
     _pair_replacements(slots, "a")
     _pair_replacements(slots, "b")
+
+
+def _swaps(slots: Slots, pairing: Pairing) -> dict[Node, Node]:
+    """Where one entry went and just one came in its place, whatever their words."""
+    places: dict[Hashable, list[Node]] = {}
+    for node, kind in pairing.changed.items():
+        if kind in ("added", "removed"):
+            places.setdefault((pairing.gap[node], slots.parent(node)), []).append(node)
+    swaps = {}
+    for nodes in places.values():
+        if sorted(pairing.changed[node] for node in nodes) == ["added", "removed"]:
+            new, old = sorted(nodes, key=pairing.changed.__getitem__)
+            is_shared = slots.of[new].a and slots.of[new].b
+            if not (is_shared or is_pointer(new.block.text)) and old.block.kind != "row":
+                swaps[old] = new
+    return swaps
 
 
 def _pair_replacements(slots: Slots, side: Literal["a", "b"]) -> None:
@@ -30,6 +51,8 @@ def _pair_replacements(slots: Slots, side: Literal["a", "b"]) -> None:
     common: dict[Document, set[str]] = {}
     for old, kind in own.changed.items():
         if kind != "removed" or other.changed.get(old) not in ("removed", "reworded"):
+            continue
+        if getattr(slots.of[old], side):
             continue
         if not (candidates := fresh.get((own.gap[old], slots.parent(old)))):
             continue
