@@ -70,6 +70,7 @@ SCOPES: dict[str, tuple[Action, ...]] = {
         ("clear", "c", "clear", "Take the decision back"),
         ("accept_safe", "s", "accept safe", "Accept every proposal that provably loses nothing"),
         ("finish", "enter", "apply", "Preview the result, and apply it as one commit"),
+        ("discard", "X", "discard", "Drop the waiting proposals, without rejecting them"),
         ("transcripts", "i", "transcripts", "Run a pass over a transcript file or folder"),
         ("model", "m", "model", "Set up a model, and test the connection"),
     ),

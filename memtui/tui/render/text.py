@@ -18,7 +18,8 @@ from memtui.tui.actions import key_name
 
 # A row is cut long before this, and styling the rest would only cost time.
 _ROW_CHARACTERS = 400
-_BOLD = re.compile(r"\*\*(?=\S)(.+?)\*\*")
+_TARGET = r"\((?:[^\s()]|\([^\s()]*\))+\)"
+_SPELLED = re.compile(rf"\*\*(?=\S)(?P<bold>[^*]+)\*\*|\[(?P<label>[^\[\]]+)\]{_TARGET}")
 
 
 class Secrets:
@@ -43,16 +44,19 @@ def prose(text: str, style: str = "") -> Text:
 
 
 def prose_line(text: str, style: str = "") -> Text:
-    """An entry on one row, where bold is shown and not spelled."""
-    parts = _BOLD.split(line(text).plain)
-    row = Text.assemble(*((part, "bold" if n % 2 else "") for n, part in enumerate(parts)))
-    row.style = style
-    return _highlighted(row)
+    """An entry on one row, where bold and links are shown and not spelled."""
+    source, row, end = line(text).plain, Text(style=style), 0
+    for found in _SPELLED.finditer(source):
+        row.append(source[end : found.start()])
+        row.append(found["bold"] or found["label"], "bold" if found["bold"] else "info")
+        end = found.end()
+    return _highlighted(row.append(source[end:]))
 
 
 def _highlighted(text: Text) -> Text:
     text.highlight_regex(CODE_SPAN, "code")
     text.highlight_regex(r"\[\[[^\[\]\n]+\]\]", "info")
+    text.highlight_regex(rf"(?<=\]){_TARGET}", "muted")
     return text
 
 

@@ -123,6 +123,15 @@ class DreamTab(Review[Waiting, Proposal | None]):
         if (answers := await self.app.ask(Form("Dream over transcripts", [field]))) and answers[0]:
             await self.do_new_pass(answers)
 
+    async def do_discard(self) -> None:
+        if not self._proposals:
+            raise UnavailableError("No proposals are waiting")
+        about = Text("The next pass finds again all that was not rejected.")
+        if await confirm(self.app, "Drop the waiting proposals?", "Drop them", about):
+            await self.app.jobs.in_order(self.session.memory.discard_dream)
+            self.forget_decisions()
+            await self.app.loader.reload()
+
     async def do_model(self) -> None:
         await set_up_model(self.app)
 
