@@ -1,7 +1,7 @@
 """Find and mask secrets in text. Nothing is ever verified online."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from importlib import import_module
 from typing import NamedTuple
@@ -15,11 +15,14 @@ MASK = "••••••••"
 _DETECTORS = """artifactory aws azure_storage_key basic_auth cloudant discord github_token
     gitlab_token ibm_cloud_iam ibm_cos_hmac jwt mailchimp npm openai pypi_token sendgrid slack
     softlayer square_oauth stripe telegram_token twilio"""
+_WEBHOOK = re.compile(r"/(?:web)?hooks?(?:/[\w.-]{1,30}){0,3}?/((?=[A-Za-z_-]*\d)[\w-]{32,})")
 _NEWER_FORMATS = {
-    "API key": r"(?<![\w-])(?:sk|xai|gsk|hf|npm)[-_](?=[\w-]{0,80}[A-Za-z\d]{20})[\w-]+",
+    "API key": r"(?<![\w-])(?:sk|xai|gsk|hf|npm|tvly|pplx|vcp|ntn|sbp)[-_]"
+    r"(?=[\w-]{0,80}[A-Za-z\d]{20})[\w-]+",
     "Google API key": r"AIza[\w-]{35}",
     "GitHub Token": r"github_pat_\w{30,}",
     "bearer token": r"(?<=[Bb]earer )(?=[\w.~+/-]*\d)[\w.~+/-]{20,}=*",
+    "webhook": _WEBHOOK.pattern,
 }
 _PRIVATE_KEY = re.compile(
     r"-{0,5}BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-*"
@@ -33,8 +36,10 @@ _HASH = re.compile(r"(?:0x)?[\da-fA-F]+|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}
 _KEY_LIKE = re.compile(r"[A-Za-z\d]{20}|^xox|^gl[a-z]+-|^sq0|^AKC|^A?P[\dA-F]|[a-z].*[A-Z].*\d")
 _LOGIN_URL = re.compile(r"://[^\s/@:]+:[^\s/@]+@")
 
-_HINT = re.compile("pass|pw|secret|token|key|pin|密|口令|令牌|秘钥|私钥")
-_PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd?|(?-i:PIN))|密码|口令"
+_IN_OTHER_LANGUAGES = "密[码碼]|口令|パスワード|비밀번호|пароль|contraseña|senha|kennwort|mật khẩu"
+_HINT = re.compile(f"pass|pw|secret|token|key|pin|密|令牌|秘钥|私钥|{_IN_OTHER_LANGUAGES}")
+_PASSWORD = rf"pass(?:word|wort|wd|phrase|code)|mot de passe|{_IN_OTHER_LANGUAGES}"
+_PASSWORD += r"|(?<![a-z])(?:pwd?|(?-i:PIN))"
 _PASSWORD += r"|(?<=_)pass|(?<![a-z])pass(?=[:=] ?[a-z]+\d)"
 _KEY = r"secret|token|(?:api|access|secret|private|auth|signing)[ _-]?key|[密秘私]钥|令牌"
 _BARE = rf"[^\s{CJK}，。；、（）]"
@@ -56,6 +61,11 @@ _PHRASE = re.compile(
     r"(?![^\s，。]{0,20}[见在问找无同请由已不未必少存需查联认空位用改密另略向])"
     rf"([{CJK}][^\s，。；、（）]{{3,}})"
 )
+# Programs that take a password as an argument with no label.
+_ARGUMENT = re.compile(
+    r"(?:\bsshpass -p ?|\bmysql\w* [^\n|;&]{0,80}?(?<= )-p|\bredis-cli [^\n|;&]{0,80}?(?<= )-a "
+    r"|\bcurl [^\n|;&]{0,200}?(?<= )(?:-u|--user) ['\"]?[^\s:]{1,80}:)['\"]?([^\s'\"`]{4,})"
+)
 # Placeholders, variables, paths, dates, addresses, and what people say about a password.
 _NOT_A_VALUE = re.compile(
     r"\$(?:[{(]|[A-Z_\d]+$|[a-z_]+$)|[%<{\[(]+[^\d%>})\]]*[%>})\]]*$|•|\*{3}|\.{3}|…|[~.]*/|\w+://"
@@ -65,7 +75,7 @@ _NOT_A_VALUE = re.compile(
     r"|(?i:(?:none|null|empty|blank|unset|unknown|true|false|yes|required|optional|redacted|hidden"
     r"|masked|same|vault|keychain|1password|bitwarden|lastpass|keepass\w*|string|todo|n/a|default"
     r"|password|pass|secret|token|bcrypt|argon2\w*|scrypt|pbkdf2|sha-?\d+|base64|oauth2|reset"
-    r"|expired|rotated|changed|unchanged|hashed|encrypted|disabled|enabled|removed)$)"
+    r"|expired|rotated|changed|unchanged|(?:\w+-)?hashed|encrypted|disabled|enabled|removed)$)"
 )
 # "password: see the vault" is a remark, whereas "password: swordfish for admin" gives it.
 _MORE_WORDS = re.compile(r"[ \t]+(?!for )[^\s\[(|#]|(?:(?<=ed)|(?<=only)) for ")
@@ -83,10 +93,19 @@ def mask(text: str, replacement: str = MASK) -> str:
     return text
 
 
+def mask_with(text: str, originals: Iterable[str]) -> str:
+    """Mask, too, what only `originals` show to be secret: a remark may quote one with no label."""
+    known = {one[start:end] for one in originals for _, start, end in find_secrets(one)}
+    text = mask(text)
+    for secret in sorted(known, key=len, reverse=True):
+        text = text.replace(secret, MASK)
+    return text
+
+
 @lru_cache(maxsize=100_000)
 def find_secrets(text: str) -> tuple[Secret, ...]:
     """In order, and never overlapping."""
-    found = [*_formatted(text), *_labelled(text)]
+    found = [*_formatted(text), *_labelled(text), *_arguments(text)]
     if "PRIVATE KEY" in text:
         found += [Secret("private key", *key.span()) for key in _PRIVATE_KEY.finditer(text)]
     secrets: list[Secret] = []
@@ -117,6 +136,12 @@ def _labelled(text: str) -> Iterator[Secret]:
             if group == "bare" and (rest := _REST_OF_VALUE.match(text, position)):
                 end = position = rest.end()
             yield Secret("password" if found["password"] else "key", start, end)
+
+
+def _arguments(text: str) -> Iterator[Secret]:
+    for found in _ARGUMENT.finditer(text) if " -" in text else ():
+        if not _NOT_A_VALUE.match(found[1]):
+            yield Secret("password", *found.span(1))
 
 
 def _is_value(found: re.Match[str], value: str, is_quoted: bool) -> bool:
@@ -155,9 +180,13 @@ def _may_hold_key(text: str) -> bool:
     if "@" in text and _LOGIN_URL.search(text):
         return True
     runs = _LONG_RUN.findall(text)
-    return "_authToken" in text or any(
-        _KEY_LIKE.search(run[:300]) and (not _HASH.fullmatch(run) or run[:2] == "AC")
-        for run in runs
+    return (
+        "_authToken" in text
+        or bool(runs and _WEBHOOK.search(text))
+        or any(
+            _KEY_LIKE.search(run[:300]) and (not _HASH.fullmatch(run) or run[:2] == "AC")
+            for run in runs
+        )
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memtui.audit.secrets import MASK, mask
+from memtui.audit.secrets import MASK, mask, mask_with
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hL" * 3
@@ -34,6 +34,11 @@ JWT = ".".join(
         ("| password | {} |", "FAKE-1234"),
         ("Log in [pwd: {}]", "FAKE-1234"),
         ("passphrase: {}", "correct horse battery staple"),
+        ("пароль: {}", "FAKE-1234"),
+        ("sshpass -p {} ssh shop", "FAKE-1234"),
+        ("Run `mysql -u root -p{} shop`", "FAKE-1234"),
+        ("curl -u 'ann:{}' example.com", "FAKE-1234"),
+        ("Post to https://example.com/api/webhooks/12/{}", RANDOM[:40]),
         ("The door PIN is {}", "4821"),
         ("测试库密码：{}，别外传", "FAKE-1234"),
         ("密码是{}。", "12345678"),
@@ -66,6 +71,10 @@ def test_the_whole_secret_is_masked_and_nothing_else(frame, secret):
         "The password is in the vault",
         "Password: see the vault",
         "password: required",
+        "password: bcrypt-hashed",
+        "mysql -u root -p shop",
+        "curl -u ann:$TOKEN example.com",
+        "See src/hooks/use-the-shopping-basket-and-its-totals.ts",
         "password: needed for admins",
         "Tests pass: 120",
         "password: {{ db_password }}",
@@ -125,3 +134,7 @@ def test_ordinary_text_does_not_load_the_detectors():
     )
     environment = {"PYTHONPATH": ":".join(sys.path)}
     assert subprocess.run([sys.executable, "-c", script], env=environment).returncode == 0
+
+
+def test_a_remark_that_quotes_a_secret_without_its_label():
+    assert mask_with("FAKE-1 is old", ["password: FAKE-1", "Use bun"]) == f"{MASK} is old"
