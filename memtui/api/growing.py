@@ -117,6 +117,12 @@ class Growing(Base):
         file = self._file_named(what) if isinstance(what, str) else None
         return move(self._store, file or self.entry(what), to, **options)
 
+    def describe(self, file: str, text: str, **options: Unpack[WriteOptions]) -> Outcome:
+        """Correct the `description` in a note's front matter, and an index line that repeats it."""
+        from memtui.curate.describe import describe
+
+        return describe(self._store, self._file_named(file) or file, text, **options)
+
     def _file_named(self, name: str) -> str | None:
         files = self._store.work_tree().files
         path = posixpath.normpath(name).removeprefix(f"{self.root}/")

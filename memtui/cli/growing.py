@@ -98,6 +98,22 @@ def mv(
 
 
 @commands.command()
+def describe(
+    context: typer.Context,
+    file: Annotated[str, typer.Argument(help="A note with front matter.")],
+    text: Annotated[str, typer.Option(help="The new description.")],
+    yes: Yes = False,
+    dry_run: DryRun = False,
+    commit_pending: CommitPending = False,
+    as_json: Json = False,
+) -> None:
+    """Correct a note's description, and an index line that repeats it."""
+    memory = open_memory(context)
+    outcome = memory.describe(file, text, **write_options(yes, dry_run, commit_pending))
+    output.print_outcome(memory, outcome, as_json)
+
+
+@commands.command()
 def snapshot(context: typer.Context, as_json: Json = False) -> None:
     """Record a memory that is not in git as it is now. For cron, or an agent's hook."""
     memory = open_memory(context)

@@ -23,6 +23,18 @@ def render_front_matter(**fields: str) -> str:
     return f"---\n{''.join(lines)}---\n"
 
 
+def with_field(document: Document, key: str, value: str) -> bytes | None:
+    """The file with a new value for a top-level field, if it has one. No other byte changes."""
+    head = document.blocks[0].raw if document.front_matter else ""
+    # A value goes on over the indented lines below it.
+    old = re.search(rf"(?m)^{key}:([^\r\n]*(?:[\r\n]+[ \t]+\S[^\r\n]*)*)", head)
+    if not old:
+        return None
+    start, end = (document.text.index(head) + n for n in old.span(1))
+    text = f"{document.text[:start]} {_scalar(value)}{document.text[end:]}"
+    return document.encoding.encode(text)
+
+
 def _scalar(value: str) -> str:
     if _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS:
         return value
