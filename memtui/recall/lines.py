@@ -4,9 +4,11 @@ Texts are masked before they are joined, since what follows a password can hide 
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from memtui.audit.secrets import mask
 from memtui.changes.diff import Change
+from memtui.changes.markers import marker_blocks
 from memtui.history.history import Event
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
@@ -14,6 +16,7 @@ from memtui.recall.page import Line
 
 # Lines with the same order stay as they were added.
 UNSORTED = ("", 0)
+_marker_blocks = lru_cache(maxsize=64)(marker_blocks)
 
 
 def entry_lines(snapshot: Snapshot, chain: Sequence[Entry], section: str) -> list[Line]:
@@ -58,7 +61,14 @@ def change_line(change: Change, section: str) -> Line:
 def _origin(snapshot: Snapshot, entry: Entry) -> str:
     facts = [f"source: {mask(source)}" for source in snapshot.sources(entry)[:2]]
     facts += [f"added: {day}" for day in entry.meta.get("added", [])[:1]]
+    if _is_disputed(snapshot, entry):
+        facts.insert(0, "disputed: one side of an unresolved conflict")
     return f" ({'; '.join(facts)})" if facts else ""
+
+
+def _is_disputed(snapshot: Snapshot, entry: Entry) -> bool:
+    blocks = _marker_blocks(snapshot.document(entry.path))
+    return any(block.line < entry.line < block.end_line for block in blocks)
 
 
 def _heading(snapshot: Snapshot, entry: Entry) -> str:
