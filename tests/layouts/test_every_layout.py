@@ -88,6 +88,7 @@ def test_a_copy_kept_elsewhere_is_recognised_by_its_files(name, repo):
         ({"MEMORY.md": "- [Tools](tools.md) — CI\n", "tools.md": "- bun\n"}, "native"),
         ({"MEMORY.md": "- a\n", "memory/limits.md": "- 4 GB\n"}, "native"),
         ({"MEMORY.md": "- a\n", "index.md": "- b\n", "entities/c.md": "- c\n"}, "native"),
+        ({"MEMORY.md": "- a\n", "USER.md": "- b\n"}, "native"),
         ({"system/disks.md": "- Two disks\n"}, "markdown"),
         ({"index.md": "- [a](a.md)\n", "a.md": "- a\n"}, "markdown"),
         ({"SOUL.md": "x\n", "USER.md": "y\n", "memory/MEMORY.md": "- z\n"}, "native"),

@@ -17,7 +17,8 @@ def _recognise(folder: Folder) -> bool:
     if "MEMORY.md" in below and "MEMORY.md" not in names:
         return False  # Other agents share its file names, but keep their index in there.
     has_logs = any(map(_LOG.fullmatch, below))
-    has_prompts = "SOUL.md" in names or {"USER.md", "memory/"} <= names
+    companions = names & {"memory/", "DREAMS.md", "AGENTS.md"}
+    has_prompts = "SOUL.md" in names or ("USER.md" in names and bool(companions))
     return (has_logs and has_prompts) or ((has_logs or has_prompts) and bool(names & {*_TRUSTED}))
 
 
