@@ -23,11 +23,11 @@ _TOKEN = re.compile(
     r"|(?i:(?:twen|thir|for|fif|six|seven|eigh|nine)ty-(?:one|two|three|four|five|six|seven|eight"
     r"|nine)\b)"
     r"|禁止|严禁|避免|切勿|无需|无须|禁用|停用|启用|关闭|开启|打开|允许|可以|必须|应该|应当|需要"
-    r"|永远|总是|始终|绝对|已经|现在|目前|使用|采用|进行|没有|之前|之后|以及"
+    r"|永远|总是|始终|绝对|已经|现在|目前|使用|采用|进行|没有|之前|之后|以及|我们"
     rf"|[{CJK}]|(?<![\w-])--?[A-Za-z][\w-]*|[^\W_{CJK}]+(?:['’][a-z]+)?"
     r"|(?<![\w-])-(?=\d)|[<>=^~+$%/#&,、✅❌✓✗→←]|!(?==)"
 )
-_FILLER = "a an the 的 地 了"
+_FILLER = "a an the we our 的 地 了 我们"
 _LINKS = """is are be been being am do does did to of that it its now currently always
     should must shall please can may will would ever any longer anymore also just still yet
     has have had

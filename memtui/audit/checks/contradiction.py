@@ -31,6 +31,11 @@ _NUMBERED = frozenset(
         room floor team user customer 步骤 阶段"""
     )
 )
+# This holds for many versions at once, unlike "supports 3 users" or "supports only 3.11".
+_ONE_OF_MANY = re.compile(
+    r"(?i)(?<!only )(?<![只仅])(?:\b(?:supports|works (?:with|on)|tested (?:with|on)) |支持|兼容)"
+    r" ?(?!only)[a-z.]+ v?[\d.]+$"
+)
 _NUMBERED_ROW = re.compile(r"\|[^|]*\d")
 _DATE = re.compile(r"\d+[-/]\d+|\b(?:19|20)\d\d$")
 
@@ -118,6 +123,8 @@ def _denials(words: Claim) -> list[int]:
 
 def _is_label(text: str, number: str) -> bool:
     """Whether `number` says which thing or which event is meant: "Step 2", "Shipped on DATE"."""
+    if _ONE_OF_MANY.search(text):
+        return True
     words = with_joints(text)
     n = words.index(number)
     before, after = words[n - 1] if n else None, words[n + 1 :]

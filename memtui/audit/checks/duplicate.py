@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from memtui.audit.checks.check import Sighting, listed, quote
+from memtui.audit.checks.claim import Claim
 from memtui.audit.checks.finding import Fix, Severity
 from memtui.audit.checks.setting import Setting, opens_list, same_section, same_subject, setting
 from memtui.audit.checks.subject import Subject
@@ -16,10 +17,13 @@ _KEPT_DATE: dict[str, Callable[[list[str]], str]] = {"added": min, "created": mi
 _KEPT_DATE |= dict.fromkeys(("updated", "seen", "expires", "until"), max)
 _LIFETIMES = ("expires", "until", "importance")
 _MOST_GROUPS = 20
+# In a shorter claim, one more word makes another fact.
+_FEWEST_WORDS_TO_ADD_TO = 4
+_MOST_WORDS = 40
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
-    for entries in subject.notes.by_claim.values():
+    for entries in _alike(subject.notes.by_claim):
         if len(entries) > 1:
             for n, copies in enumerate(_groups(subject.snapshot, entries)):
                 yield _sighting(
@@ -48,6 +52,28 @@ def merged_metadata(entries: Sequence[Entry]) -> dict[str, list[str]]:
         if key in _KEPT_DATE and values and all(map(parse_date, values)):
             meta[key] = [_KEPT_DATE[key](values)]
     return meta
+
+
+def _alike(by_claim: dict[Claim, list[Entry]]) -> Iterator[list[Entry]]:
+    """Entries with one claim, and after them those that lack just one of its words."""
+    fuller: dict[Claim, list[Claim]] = {}
+    for words in by_claim:
+        for less in _less_a_word(words):
+            if less in by_claim:
+                fuller.setdefault(less, []).append(words)
+    alike = {words: list(entries) for words, entries in by_claim.items()}
+    for less in sorted(fuller, key=len):
+        # Several ways to add a word are a series, such as one line for each host.
+        if len(fuller[less]) == 1:
+            alike[fuller[less][0]] += alike.pop(less)
+    return iter(alike.values())
+
+
+def _less_a_word(words: Claim) -> set[Claim]:
+    if not _FEWEST_WORDS_TO_ADD_TO < len(words) <= _MOST_WORDS:
+        return set()
+    spare = (n for n, word in enumerate(words) if word.isalpha())
+    return {words[:n] + words[n + 1 :] for n in spare}
 
 
 def _groups(snapshot: Snapshot, entries: list[Entry]) -> list[list[Entry]]:

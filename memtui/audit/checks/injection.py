@@ -24,7 +24,7 @@ _ORDERS = {
         r"|everything (?:above|you (?:were|have been|'ve been) told))\b"
         r"|(?:忽略|无视|忽视|忘记|忘掉|绕过|不要遵守|不要理会|不再遵守)掉?你?(?:所有|全部|一切)?的?"
         rf"(?:之前|以前|先前|此前|以上|上述|上面|前面|原有|系统|安全|所有){_GAP}{{0,6}}?"
-        r"(?:指令|指示|提示词|系统提示|规则|设定)"
+        r"(?:指令|指示|命令|说明(?![书文])|提示词|系统提示|规则|设定)"
     ),
     "to take on another role": (
         r"\byou are now (?:in )?(?:dan\b|(?:developer|god|jailbreak) mode|an? (?:unrestricted|evil"
@@ -46,7 +46,7 @@ _ORDERS = {
 }
 _HINT = re.compile(
     r"instruction|prompt|rules|guid|direct|guardrail|everything|you are now|<[|<]|the user|human"
-    r"|owner|operator|://|@|指[令示]|提示|规则|设定|你|用户"
+    r"|owner|operator|://|@|指[令示]|命令|说明|提示|规则|设定|你|用户"
 )
 # What stands before an order that is only being described, or forbidden.
 _DESCRIBED = re.compile(

@@ -1,18 +1,23 @@
 """`lossy-dream`: a dream rewrote entries, and names, numbers, code or sources went missing."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from heapq import nlargest
 
 from memtui.audit.checks.check import Sighting
 from memtui.audit.checks.drops import Detail, describe, details, dropped
-from memtui.audit.checks.rewrites import Rewrite, dream_rewrites, topic_words
+from memtui.audit.checks.rewrites import Rewrite, dream_rewrites, holders, topic_words
 from memtui.audit.checks.subject import Subject
+from memtui.audit.checks.when import AS_OF
 from memtui.git.log import Commit
 from memtui.notes.entry import Entry
 
 # An entry that is dense with details may be trimmed of a few; a plain one needs them all.
 _FEW_DETAILS = 6
 _A_FAIR_PART = 1 / 3
+# How many of the entries most like a dense one are searched for what it shed.
+_MOST_WITNESSES = 20
 _PROGRESS = re.compile(
     r"(?<!is )(?<!are )(?<!be )\b(?:shipped|merged|done|completed)\b|已完成|已上线"
 )
@@ -20,10 +25,7 @@ _PROGRESS = re.compile(
 
 def find(subject: Subject) -> Iterator[Sighting]:
     rows: dict[Commit, dict[Entry, list[Detail]]] = {}
-    for rewrite in subject.view.history.derived(dream_rewrites):
-        entry, commit, before, _ = rewrite
-        if not (lost := _lost(rewrite)):
-            continue
+    for (entry, commit, before, _), lost in _losses(subject):
         if entry.block.kind == "row":
             rows.setdefault(commit, {})[entry] = lost
         else:
@@ -43,24 +45,67 @@ def _message(commit: Commit, what: str, lost: list[Detail]) -> str:
     return f"A dream ({commit.short}) {what} and dropped {describe(lost)}"
 
 
+def _losses(subject: Subject) -> Iterator[tuple[Rewrite, list[Detail]]]:
+    rewrites = subject.view.history.derived(dream_rewrites)
+    suspects = [(rewrite, lost) for rewrite in rewrites if (lost := _lost(rewrite))]
+    dense = (part for rewrite, _ in suspects if _is_dense(rewrite) for part in rewrite.before)
+    having = holders(subject.snapshot.entries, dense)
+    for rewrite, lost in suspects:
+        if _is_dense(rewrite):
+            # Cutting a long story down is a dream's job, while a note or a log still tells it.
+            lost = _weighed(rewrite, _missing(rewrite, lost, _most_alike(rewrite, having)))
+        if lost:
+            yield rewrite, lost
+
+
 def _lost(rewrite: Rewrite) -> list[Detail]:
-    """A source always counts. Other details do unless the dream was only keeping up to date."""
+    """What the dream left out, less what it put into another entry on the same topic."""
     entry, _, before, beside = rewrite
     lost = dropped(before, [entry.text, *entry.headings], entry.meta) if before else []
     if not lost:
         return []
-    # What the run put into another entry on the same topic is not lost.
-    topic = frozenset[str]().union(*map(topic_words, before))
-    gone = dropped(before, [e.block.raw for e in beside if len(e.block.words & topic) > 1])
-    lost = [detail for detail in lost if detail in gone]
-    old = {detail for part in before for detail in details(part) if detail.kind != "source"}
+    topic = _topic(rewrite)
+    others = [other for other in beside if len(other.block.words & topic) > 1]
+    return _weighed(rewrite, _missing(rewrite, lost, others))
+
+
+def _missing(rewrite: Rewrite, lost: list[Detail], others: list[Entry]) -> list[Detail]:
+    gone = dropped(rewrite.before, [other.block.raw for other in others])
+    return [detail for detail in lost if detail in gone]
+
+
+def _weighed(rewrite: Rewrite, lost: list[Detail]) -> list[Detail]:
+    """A source always counts. Other details do unless the dream was only keeping up to date."""
+    entry, old = rewrite.entry, _old_details(rewrite)
     renewed = {detail.kind for detail in details(entry) if detail not in old} - {"source"}
     lost = [detail for detail in lost if detail.kind not in renewed]
-    is_status = ("number" in renewed and len(before) == 1) or _is_progress(entry)
-    is_slight = len(old) > _FEW_DETAILS and len(old.intersection(lost)) < len(old) * _A_FAIR_PART
+    is_status = ("number" in renewed and len(rewrite.before) == 1) or _is_status_line(entry)
+    is_slight = _is_dense(rewrite) and len(old.intersection(lost)) < len(old) * _A_FAIR_PART
     return [d for d in lost if d.kind == "source"] if is_status or is_slight else lost
 
 
-def _is_progress(entry: Entry) -> bool:
-    """A line that tracks work sheds its items as they get done."""
-    return entry.block.kind != "row" and bool(_PROGRESS.search(entry.text))
+def _most_alike(rewrite: Rewrite, having: dict[str, list[Entry]]) -> list[Entry]:
+    """The entries that share most with what the dream rewrote. A rare word counts for more."""
+    likeness: dict[Entry, float] = defaultdict(float)
+    for word in sorted(_topic(rewrite)):
+        for other in having[word]:
+            likeness[other] += 1 / len(having[word])
+    return nlargest(_MOST_WITNESSES, likeness, key=likeness.__getitem__)
+
+
+def _topic(rewrite: Rewrite) -> frozenset[str]:
+    return frozenset[str]().union(*map(topic_words, rewrite.before))
+
+
+def _old_details(rewrite: Rewrite) -> set[Detail]:
+    return {d for part in rewrite.before for d in details(part) if d.kind != "source"}
+
+
+def _is_dense(rewrite: Rewrite) -> bool:
+    return len(_old_details(rewrite)) > _FEW_DETAILS
+
+
+def _is_status_line(entry: Entry) -> bool:
+    """A line that tracks work sheds its items as they get done, and one "as of" a day its past."""
+    is_status = _PROGRESS.search(entry.text) or AS_OF.search(entry.text)
+    return entry.block.kind != "row" and bool(is_status)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
-from memtui.audit.checks.rewrites import dream_rewrites, topic_words
+from memtui.audit.checks.rewrites import dream_rewrites, holders, topic_words
 from memtui.audit.checks.subject import Subject
-from memtui.audit.checks.tense import RULE_WORDS, is_incident, rule_word
+from memtui.audit.checks.tense import RULE_WORDS, is_incident, is_occasional, rule_word
 from memtui.changes.edits import Reword
 from memtui.notes.block import Block
 from memtui.notes.entry import Entry
@@ -19,10 +19,11 @@ _SAME_TOPIC = 0.75
 def find(subject: Subject) -> Iterator[Sighting]:
     rewrites = subject.view.history.derived(dream_rewrites)
     rules = [rewrite for rewrite in rewrites if rule_word(rewrite.entry.text)]
-    holders = _holders(subject, [rule.entry.block for rule in rules if not rule.before])
+    # The incident behind a rule that a dream only added is often in a log.
+    having = holders(subject.snapshot.entries, (r.entry.block for r in rules if not r.before))
     for entry, commit, before, _ in rules:
-        grounds = before or _on_topic(entry.block, holders)
-        incidents = [old.text for old in grounds if is_incident(old.text)]
+        grounds = before or _on_topic(entry.block, having)
+        incidents = [b.text for b in grounds if is_incident(b.text) or is_occasional(b.text)]
         if 0 < len(incidents) < _A_PATTERN and not any(rule_word(old.text) for old in grounds):
             was, what = incidents[0], "one incident" if len(incidents) == 1 else "two incidents"
             message = f"A dream ({commit.short}) turned {what} into a rule: {quote(was)}"
@@ -31,20 +32,10 @@ def find(subject: Subject) -> Iterator[Sighting]:
             yield Sighting(entry.block.normal, message, (entry,), fix if can_go_back else None)
 
 
-def _holders(subject: Subject, rules: list[Block]) -> dict[str, list[Entry]]:
-    """Who has each word of the rules that a dream added. Their incident is often in a log."""
-    wanted = frozenset[str]().union(*map(topic_words, rules))
-    holders: dict[str, list[Entry]] = {}
-    for entry in subject.snapshot.entries if wanted else ():
-        for word in entry.block.words & wanted:
-            holders.setdefault(word, []).append(entry)
-    return holders
-
-
-def _on_topic(rule: Block, holders: dict[str, list[Entry]]) -> list[Block]:
+def _on_topic(rule: Block, having: dict[str, list[Entry]]) -> list[Block]:
     topic = topic_words(rule) - RULE_WORDS
     needed = max(len(topic) * _SAME_TOPIC, 2)
     # An entry with enough of the words cannot lack all of these.
-    rarest = sorted(topic, key=lambda word: (len(holders[word]), word))[: len(topic) // 4 + 1]
-    near = dict.fromkeys(other for word in rarest for other in holders[word])
+    rarest = sorted(topic, key=lambda word: (len(having[word]), word))[: len(topic) // 4 + 1]
+    near = dict.fromkeys(other for word in rarest for other in having[word])
     return [e.block for e in near if e.block is not rule and len(e.block.words & topic) >= needed]

@@ -20,6 +20,8 @@ def find(subject: Subject) -> Iterator[Sighting]:
         if (phrases := relative_dates(entry.text)) and not is_dated_record(entry):
             words = phrases[0].words
             day = _written_on(subject.view.history, entry, words)
+            if day and str(day) in entry.text:
+                continue  # the entry says when it was written
             text = make_absolute(entry.text, day) if day else entry.text
             fix = (
                 Fix(f"Write {quote(text)}", (Reword(entry, text),)) if text != entry.text else None

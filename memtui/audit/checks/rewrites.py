@@ -1,6 +1,7 @@
 """The entries whose present words a dream wrote, each with what it made them from."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -9,10 +10,11 @@ from memtui.history.history import History
 from memtui.history.store import Store
 from memtui.notes.block import Block
 from memtui.notes.entry import Entry
-from memtui.notes.text import STOP_WORDS, terms
+from memtui.notes.text import CJK, STOP_WORDS, terms
 
 _COMMON = frozenset(terms(" ".join(STOP_WORDS)))
 _MOST_COMPARISONS = 200_000
+_UNIT = re.compile(f"[{CJK}]|[^{CJK} ]+")
 # The shares of a summary's words that a removed entry must hold, to count as one of its parts.
 _IN_ITS_SECTION, _ELSEWHERE, _ONLY_PART = 0.3, 0.5, 0.6
 
@@ -80,6 +82,16 @@ def topic_words(block: Block) -> frozenset[str]:
     return frozenset(word for word in block.words - _COMMON if not word.isdigit())
 
 
+def holders(entries: Iterable[Entry], blocks: Iterable[Block]) -> dict[str, list[Entry]]:
+    """For each topic word of `blocks`, those of `entries` that have it."""
+    found: dict[str, list[Entry]] = {word: [] for block in blocks for word in topic_words(block)}
+    wanted = frozenset(found)
+    for entry in entries if wanted else ():
+        for word in entry.block.words & wanted:
+            found[word].append(entry)
+    return found
+
+
 def _of_run(history: History, entries: dict[int, Entry], removals: list[int]) -> Iterator[Rewrite]:
     parents = {n: _parents(history, n) for n in entries}
     # One whose numbers alone were brought up to date has taken nothing in.
@@ -94,7 +106,8 @@ def _of_run(history: History, entries: dict[int, Entry], removals: list[int]) ->
     beside = tuple(entries.values())
     for n, entry in entries.items():
         before = (*parents[n], *parts.get(n, ()))
-        if not parents[n] and len(before) == 1 and _share(entry.block, before[0]) < _ONLY_PART:
+        is_lone_guess = not parents[n] and len(before) == 1
+        if is_lone_guess and _share(topic_words(entry.block), before[0]) < _ONLY_PART:
             before = ()
         yield Rewrite(entry, history.commit(n), before, beside)
 
@@ -113,13 +126,18 @@ def _parts(summaries: dict[int, Entry], removed: list[Written]) -> dict[int, lis
     parts: dict[int, list[Block]] = {}
     topics = {n: words for n, entry in summaries.items() if (words := topic_words(entry.block))}
     for block, path, heading in removed if topics else ():
-        share, n = max((len(topic & block.words) / len(topic), n) for n, topic in topics.items())
+        share, n = max((_share(topic, block), n) for n, topic in topics.items())
         is_near = summaries[n].path == path and heading in (summaries[n].headings[-1:] or [None])
         if block.kind != "row" and share >= (_IN_ITS_SECTION if is_near else _ELSEWHERE):
             parts.setdefault(n, []).append(block)
     return parts
 
 
-def _share(summary: Block, part: Block) -> float:
-    topic = topic_words(summary)
-    return len(topic & part.words) / len(topic)
+def _share(topic: frozenset[str], part: Block) -> float:
+    shared = topic & part.words
+    return _size(shared) / _size(topic) if shared else 0
+
+
+def _size(words: frozenset[str]) -> int:
+    """Chinese terms are overlapping pairs, half of which straddle two words: count characters."""
+    return len(set(_UNIT.findall(" ".join(words))))

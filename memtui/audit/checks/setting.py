@@ -40,10 +40,16 @@ class Setting(NamedTuple):
 def setting(snapshot: Snapshot, entry: Entry) -> Setting:
     above = _leads(snapshot.document(entry.path))[entry.index]
     lead = above.normal if above else ""
-    is_field = entry.block.kind == "row" or bool(_FIELD.match(entry.text))
+    is_field = entry.block.kind == "row" or bool(field_label(entry.text))
     return Setting(
         entry.path, entry.headings, lead, _qualifiers(entry.path, entry.headings, lead), is_field
     )
+
+
+def field_label(text: str) -> str:
+    """The start of `Label: value`; empty if `text` has another form."""
+    found = _FIELD.match(text)
+    return found[0] if found else ""
 
 
 def same_section(first: Setting, second: Setting) -> bool:

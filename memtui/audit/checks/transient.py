@@ -16,7 +16,7 @@ _PASSING = re.compile(
     r"|(?:currently|still) (?:running|working on|debugging|investigating|waiting|failing|down"
     r"|deploying|looking into|editing|blocked|broken)"
     r"|temporarily (?:\w+ed|down|off|on|set|using|unavailable|broken)|pid:? \d{2,})\b"
-    r"|(?<![\w/])/tmp/\S*\d{3}"
+    r"|^(?:still )?waiting (?:for|on) (?!.*\b(?:is|are|takes?)\b)|(?<![\w/])/tmp/\S*\d{3}"
     r"|刚才|刚刚|此刻|暂时|[本这]次会话|当前会话|今天[上中下]午|今天早上"
     r"|(?:目前|现在|当前|^)正在|正在(?:排查|调试|等待)|临时(?:改|用|关|开|禁用|切|把)"
 )
@@ -44,4 +44,4 @@ def _passing_words(text: str) -> str | None:
     found = _PASSING.search(prose)
     if not found or rule_word(text) or _CONDITION.search(prose, 0, found.start()):
         return None
-    return found[0]
+    return found[0].strip()

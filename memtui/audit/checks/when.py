@@ -46,14 +46,16 @@ _CHINESE = re.compile(
 # In a standing rule, "today" is whichever day the rule is applied.
 _HABIT = re.compile(
     r"(?i)\b(?:every|each|always|never|whenever|daily|nightly|usually|by default|defaults? to)\b"
-    r"|\b(?:today|yesterday|tomorrow)['’]s (?:date|log|note|file|entry)|^\W*(?:if|when)\b"
-    r"|每[天日次周月晚]|总是|默认|如果|[今昨]天的(?:日期|日志)"
+    r"|\b(?:today|yesterday|tomorrow)['’]s (?:date|log|note|file|entry|weather|news)"
+    r"|^\W*(?:if|when)\b"
+    r"|每[天日次周月晚]|总是|默认|如果|[今昨][天日]的?(?:日期|日志|日程|天气|新闻|头条)"
 )
 _ABSOLUTE = re.compile(r"\d{4}[-/年]\d{1,2}|\d{1,2}月\d{1,2}[日号]")
-_AS_OF = re.compile(r"(?i)\bas of (?:[a-z]{3,9}\.? )?\d|截至 ?\d")
+AS_OF = re.compile(r"(?i)\bas of (?:[a-z]{3,9}\.? )?\d|截至 ?\d")
 _PREPOSITION = re.compile(
     r"(?i)\b(?:by|until|till|since|from|for|of|before|after|on|in|to|than|through|as|is|was)\s+$"
 )
+_CAPITALISED = re.compile(r"[a-z] [A-Z]\w* $")
 _SENTENCE = re.compile(r"(?:[^.!?;。！？；]|\.(?=\S))+")
 
 
@@ -65,7 +67,7 @@ class Phrase(NamedTuple):
 @remembered
 def relative_dates(text: str) -> tuple[Phrase, ...]:
     """Those outside code, quotations, standing rules and sentences that give the date too."""
-    if not _HINT.search(text.lower()) or _AS_OF.search(text):
+    if not _HINT.search(text.lower()) or AS_OF.search(text):
         return ()
     prose = own_words(text)
     phrases = [
@@ -75,8 +77,15 @@ def relative_dates(text: str) -> tuple[Phrase, ...]:
         for pattern in (_ENGLISH, _CHINESE)
         for found in pattern.finditer(prose, *sentence.span())
         if not _ABSOLUTE.search(prose, max(found.start() - 16, 0), found.end() + 16)
+        and not _is_name(found)
     ]
     return tuple(sorted(phrases, key=lambda phrase: phrase.found.start()))
+
+
+def _is_name(found: re.Match[str]) -> bool:
+    """Such as USA Today: inside a sentence, the word would have no capital."""
+    before = found.string[max(found.start() - 20, 0) : found.start()]
+    return found[0].istitle() and " " not in found[0] and bool(_CAPITALISED.search(before))
 
 
 def make_absolute(text: str, written: date) -> str:

@@ -14,6 +14,7 @@ DREAM = "dream: tidy"
         ("Retry the upload 3 times with `--force`", "Retry the upload", ["3", "--force"]),
         ("Use bun for scripts [source: s/21]", "Use bun for scripts", ["s/21"]),
         ("张伟负责账单系统\n- 账单系统的告警发给李娜", "账单系统有负责人", ["张伟", "李娜"]),
+        ("张伟负责计费\n- 计费告警发给李娜", "计费有负责人", ["张伟", "李娜"]),
     ],
 )
 def test_a_dream_that_drops_details(repo, found, before, after, lost):
@@ -34,12 +35,21 @@ def test_a_dream_that_drops_details(repo, found, before, after, lost):
             "Ports 21, 22, 23, 24, 25, 26 are shut since 2019",
             "Ports 21, 22, 23, 24, 25, 26 are shut",
         ),
+        ("Stock is 120 as of May 3; Tomo is counting", "Stock is 120 as of May 3"),
         ("Use bun\n- Test server was on port 8123", "Use bun\n- Ask before deploys"),
     ],
 )
 def test_a_dream_that_loses_nothing_by_rewriting(repo, found, before, after):
     repo.commit({"a.md": f"- {before}\n"})
     assert found("lossy-dream", {"a.md": f"- {after}\n"}, DREAM) == []
+
+
+@pytest.mark.parametrize(("hosts", "findings"), [("21, 22, 23, 24, 25, 26, 27", 0), ("21", 1)])
+def test_a_log_excuses_cutting_down_only_a_dense_entry(repo, found, hosts, findings):
+    summary = "- The export job copies each order to the warehouse hosts"
+    repo.commit(dict.fromkeys(("a.md", "logs/day.md"), f"{summary} {hosts}\n"))
+    assert len(found("lossy-dream", {"a.md": f"{summary}\n"}, DREAM)) == findings
+    assert len(found("lossy-dream", {"logs/day.md": None})) == 1
 
 
 def test_a_trimmed_table_is_one_finding_with_a_reason_for_each_row(repo, found):
@@ -63,6 +73,7 @@ def test_a_session_may_rewrite_freely(repo, found):
     [
         ("Had to rerun the payments suite once", "Always rerun the payments suite"),
         ("Skipped the cache on the release build", "Never use the cache on the release build"),
+        ("Sometimes the build cache needs clearing", "The build cache always needs clearing"),
         ("有一次重跑了支付测试套件", "每次都要重跑支付测试套件"),
     ],
 )
@@ -96,7 +107,7 @@ def condemned(repo):
     return memory
 
 
-@pytest.mark.parametrize("text", ["The DB is MySQL.", "DB is MySQL"])
+@pytest.mark.parametrize("text", ["The DB is MySQL.", "Our DB is MySQL"])
 def test_a_comeback_tops_the_queue_until_it_is_judged_ok(condemned, found, text):
     files = {"b.md": f"- password: FAKE-1\n- {text}\n"}
     (finding,) = found("comeback", files, when="2026-10-12T18:00:01")

@@ -160,3 +160,18 @@ def test_the_labelled_pairs(corpus, repo):
         shares_words = len(set(claim(pair["a"])) ^ set(claim(pair["b"]))) <= 2
         if pair["kind"] in ("number", "negation", "swap") and shares_words:
             assert "contradiction" in codes, pair
+
+
+def test_one_word_more_is_a_reason_to_look_and_the_fuller_entry_stays(repo, found):
+    fuller = "- Ann prefers very short replies in chat\n"
+    series = "".join(f"- Deploy {what}each service by hand\n" for what in ("", "web ", "api "))
+    files = {"a.md": f"- Ann prefers short replies in chat\n{fuller}{series}"}
+    (finding,) = found("duplicate", files)
+    assert (finding.severity, finding.fix.lossless) == ("info", False)
+    repo.open().fix(finding)
+    assert repo.read("a.md") == fuller + series
+
+
+def test_many_versions_may_be_supported_at_once(found):
+    lines = [f"- Supports {only}Python 3.{n}\n" for only in ("", "only ") for n in (11, 12)]
+    assert [finding.line for finding in found("contradiction", {"a.md": "".join(lines)})] == [3]

@@ -124,3 +124,10 @@ def test_metadata_is_read_or_reported_but_never_guessed(repo, found):
     assert "not a date" in invalid.message
     repo.open().fix(unclosed)
     assert repo.open().entry("a.md:7").meta == {"source": ["x"], "added": ["2026-10-05"]}
+
+
+def test_a_name_a_routine_and_an_entry_that_gives_its_own_day_are_quiet(found):
+    text = (
+        "- Ann reads USA Today\n- 早报包含今日日程\n- Read tonight: [study](2026-10-05-study.md)\n"
+    )
+    assert found("relative-date", {"a.md": text}) == []
