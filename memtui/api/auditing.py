@@ -1,6 +1,9 @@
 """Verdicts, the queue and the error rate."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import Literal
 
 from memtui.api.base import Base, Ref
@@ -76,10 +79,9 @@ class Auditing(Base):
     def sample(self, window: cohort.Window | None = None, limit: int | None = None) -> list[Item]:
         """The entries first written in `window`, shuffled. Judge from the top for a fair rate."""
         view = self._view()
-        shown = dict.fromkeys(
-            member.shown for member in cohort.cohort(view, window or cohort.Window())
-        )
-        return join_facts(make_item(view, version) for version in list(shown)[:limit])
+        shown = Counter(member.shown for member in cohort.cohort(view, window or cohort.Window()))
+        weights = islice(shown.items(), limit)
+        return join_facts(replace(make_item(view, n), weight=weight) for n, weight in weights)
 
     def report(self, window: cohort.Window | None = None) -> Report:
         """The error rate of the entries first written in `window`, or ever."""

@@ -93,6 +93,9 @@ def _shown(view: View, origin: int, end: float) -> int:
     if origin not in history.lineage.children:
         return origin
     life = [n for n in history.lineage.descendants([origin]) if versions[n].kind != "removed"]
+    # A verdict on a merge made after the window says nothing about each part as it then stood.
+    mixed = (n for n in life if versions[n].kind == "merged" and history.written(n) >= end)
+    life = life[: life.index(late)] if (late := next(mixed, None)) else life
     if (judged := next((n for n in life if view.verdicts.on(n)), None)) is not None:
         return max(n for n in life if versions[n].wording == versions[judged].wording)
     # Judge what the agent believed by the window's end, not the reviewer's repair of it.

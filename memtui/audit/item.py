@@ -12,6 +12,9 @@ from memtui.history.lineage import EventKind
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Fact
 
+# Dreams, loading, age and a missing source stay below this risk even together; a warning does not.
+NOTABLE = 15
+
 
 @dataclass(frozen=True)
 class Item:
@@ -31,6 +34,8 @@ class Item:
     risk: float = 0
     # For a note that is one fact: all its entries, which a verdict on this item covers.
     fact: Fact | None = None
+    # In a sample, how many of the cohort's entries it stands for: a merge, for all its parts.
+    weight: int = 1
 
 
 def make_item(view: View, version: int) -> Item:
@@ -67,6 +72,7 @@ def _joined(parts: list[Item]) -> Item:
         first,
         verdict=first.verdict if all(part.verdict for part in parts) else None,
         risk=parts[0].risk,
+        weight=sum(part.weight for part in parts),
         reasons=tuple(dict.fromkeys(reason for part in parts for reason in part.reasons)),
     )
 

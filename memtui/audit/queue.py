@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 BACKLOG_BATCH = 50
 FIRST_QUEUE_DAYS = 7
 # Words that the reviewer chose through these actions need no second look from them.
-_OWN_ACTIONS = ("edit", "resolve")
+_OWN_ACTIONS = ("edit", "resolve", "fix", "mv", "dream")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class _Standing:
 
     def __init__(self, history: History) -> None:
         versions, dreams = history.versions, history.run_of
-        by_dreams = [n for n in history.removals if history.commit(n).hash in dreams]
+        by_dreams = [
+            n for n in history.removals if history.commit(versions[n].wording).hash in dreams
+        ]
         # Wording → the version that holds it now.
         self.holder = {
             versions[n].wording: n for n in (*by_dreams, *history.live) if versions[n].judged

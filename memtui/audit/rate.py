@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from itertools import takewhile
 from typing import Literal
 
 from memtui import clock
@@ -55,6 +56,8 @@ class Report:
     # Keyed by each week's Monday.
     by_week: dict[str, Rate]
     flagged: list[Item]
+    # The unbroken start of the shuffle: a fair sample, whatever else was picked.
+    fair: Rate
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,7 @@ def build_report(view: View, window: Window) -> Report:
         breakdown(lambda member: versions[member.shown].path),
         breakdown(week),
         [make_item(view, n) for n in shown if (found := verdicts.on(n)) and found.value != "ok"],
+        _rate(view, takewhile(lambda member: verdicts.on(member.shown), members)),
     )
 
 

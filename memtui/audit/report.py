@@ -15,6 +15,8 @@ BASIS_MEANING = {
     "sample": "a fair sample, reviewed in random order",
     "picked": "chosen by the reviewer or by risk, so the rate is biased",
 }
+# Fewer can begin the shuffle by mere chance, and say nothing anyway.
+_SMALLEST_SAMPLE = 5
 _COUNTS = ("total", "reviewed", "ok", "wrong", "stale", "noise")
 
 
@@ -23,6 +25,14 @@ def describe_rate(rate: Rate) -> str:
         return "no rate yet"
     low, high = rate.interval
     return f"{rate.error_rate:.1%} ({low * 100:.1f}–{high:.1%})"
+
+
+def describe_fair_part(report: Report) -> str:
+    """Empty unless the whole is biased, and holds a part that is not."""
+    if report.basis != "picked" or report.fair.reviewed < _SMALLEST_SAMPLE:
+        return ""
+    fair = report.fair
+    return f"The first {fair.reviewed} in random order are a fair sample: {describe_rate(fair)}."
 
 
 def describe_window(window: Window) -> str:
@@ -52,6 +62,7 @@ def as_markdown(report: Report) -> str:
     ]
     if report.basis:
         lines.append(f"Basis: {report.basis} ({BASIS_MEANING[report.basis]}).")
+        lines += filter(None, [describe_fair_part(report)])
     for title, groups in _breakdowns(report):
         lines += ["", f"## By {title}", ""]
         lines.append(f"| {title.capitalize()} | Reviewed | Wrong | Stale | Noise | Error rate |")

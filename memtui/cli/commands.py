@@ -1,5 +1,6 @@
 """Put the commands together."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -66,7 +67,9 @@ def demo(
         return
     if not no_open and has_terminal():
         open_app([str(root)], tab="audit")
-    output.say(str(root))
+        output.say(f"To go on with this demo: memtui {shlex.quote(str(root))}")
+    else:
+        output.say(str(root))
 
 
 def command_names() -> set[str]:

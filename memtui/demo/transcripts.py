@@ -6,9 +6,23 @@ from pathlib import Path
 
 # (session, days ago) → its turns; the person speaks first.
 _SESSIONS = {
+    ("session-222", 6): (
+        "The payments suite failed on my branch. Is that me?",
+        "No: the runner lost its network. I had to rerun the suite once, and it passed.",
+        "Good. Start the test server on port 8123 this afternoon, as 8080 is taken.",
+        "It is running there.",
+    ),
+    ("session-231", 4): (
+        "We moved the frontend to Node 22, and the release train now leaves on Thursday.",
+        "Noted. Should I post the changelog in #releases when a deploy ends?",
+        "Yes. The security review passed too, so the Redis upgrade is done.",
+        "I will update my notes.",
+    ),
     ("session-228", 5): (
         "Can you put the new basket page on a preview? Previews need no approval, unlike staging.",
         "Done: the preview is up, and I have saved how deploys are approved.",
+        "To try it, use the staging password: FAKE-for-the-demo-1",
+        "I am in. The test cards listed in docs/payments.md all work.",
     ),
     ("session-233", 3): (
         "Draft the returns page. Plants can come back within 30 days, and pots within 60.",

@@ -30,7 +30,7 @@ JOBS: Mapping[Job, str] = {
     "replace": "Replace a changed value",
     "reinforce": "Reinforce a fact seen again",
     "date": "Make a date absolute",
-    "link": "Mend a link",
+    "link": "Mend or add a link",
     "move": "Move into a linked note",
 }
 Decision = Literal["accepted", "rejected"]

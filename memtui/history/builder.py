@@ -24,7 +24,7 @@ from memtui.notes.layout import Layout
 from memtui.notes.links import is_link_only
 from memtui.notes.text import short_hash
 
-# When memtui brings back earlier words, what was decided about them still holds.
+# When memtui brings back earlier words, or an earlier removal, what was decided about it holds.
 _GOING_BACK = ("undo", "revert", "restore")
 _BIRTH_KEYS = ("added", "created", "date")
 
@@ -160,7 +160,7 @@ class Builder:
             len(self.lineage.commits) - 1,
             kind,
             parents,
-            number if kind in ("added", "removed") else self._wording(kind, parents, words),
+            number if kind == "added" else self._wording(kind, parents, words),
             spot.path,
             document.blob,
             spot.position,
@@ -181,7 +181,7 @@ class Builder:
         if self.lineage.commits[-1].action in _GOING_BACK:
             earlier = sorted({n for p in parents for n in self.lineage.ancestors(p)}, reverse=True)
         for version in (versions[n] for n in earlier):
-            if version.normal_hash == words and version.kind != "removed":
+            if version.normal_hash == words and (version.kind == "removed") == (kind == "removed"):
                 return version.wording
         return len(versions)
 

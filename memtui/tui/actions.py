@@ -16,7 +16,7 @@ class Action(NamedTuple):
     @property
     def key(self) -> str:
         """The first key, as it is printed on a keyboard."""
-        return key_name(self.keys[0]) if self.keys else ""
+        return key_name(self.keys[0])
 
 
 def _table(*rows: tuple[str, str, str, str]) -> tuple[Action, ...]:
@@ -113,7 +113,7 @@ SCOPES: dict[str, tuple[Action, ...]] = {
         ("switch", "M", "memory", "Switch to another of the open memories"),
         (
             "snapshots",
-            "",
+            "P",
             "snapshots",
             "Show how to snapshot a plain folder while memtui is closed",
         ),
@@ -122,13 +122,14 @@ SCOPES: dict[str, tuple[Action, ...]] = {
         ("theme", "T", "theme", "Switch between light and dark"),
         ("back", "escape", "back", "Go back; clear a selection or search; cancel long work"),
         ("help", "? f1", "help", "Show the keys and the manual"),
-        ("palette", ": ctrl+p", "commands", "Find any action by name"),
+        ("palette", ": ctrl+p", "commands", "Find an action by name"),
         ("quit", "q ctrl+c ctrl+q", "quit", "Quit"),
     ),
     "Moving": _table(
         ("down", "j down", "down", "Down; on Audit, this skips an entry"),
         ("up", "k up", "up", "Up"),
-        ("right", "l right tab", "next pane", "To the next pane"),
+        ("right", "l right", "next pane", "To the next pane"),
+        ("cycle", "tab", "next pane", "Round the panes"),
         ("left", "h left shift+tab", "previous pane", "To the previous pane"),
         ("page_down", "pagedown ctrl+d", "page down", "A page down"),
         ("page_up", "pageup ctrl+u", "page up", "A page up"),
@@ -142,12 +143,27 @@ _KEY_NAMES |= {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 
 def key_name(key: str) -> str:
-    return _KEY_NAMES.get(key) or (key.title() if len(key) > 1 else key)
+    return _KEY_NAMES.get(key) or (key.title() if len(key) > 1 and " " not in key else key)
 
 
 def actions_in(scopes: Iterable[str]) -> list[Action]:
     """Earlier scopes come first, and so win a key that two of them use."""
     return [action for scope in (*scopes, *ALWAYS) for action in SCOPES[scope]]
+
+
+def actions_elsewhere(tab: str) -> list[Action]:
+    """What only the other tabs can do, each as a way to get to that tab."""
+    tabs = [a for a in SCOPES["Everywhere"] if a.key.isdigit() and a.name != tab]
+    return [
+        Action(
+            other.name,
+            (f"{other.key} {action.key}",),
+            action.label,
+            f"On {other.label}: {action.help}",
+        )
+        for other in tabs
+        for action in SCOPES[other.label]
+    ]
 
 
 def key_reference(scopes: Iterable[str] = SCOPES) -> str:
@@ -156,6 +172,6 @@ def key_reference(scopes: Iterable[str] = SCOPES) -> str:
     for scope in scopes:
         lines += ["", f"## {scope}", "", "| Key | Action |", "|---|---|"]
         for action in SCOPES[scope]:
-            keys = " ".join(f"`{key_name(key)}`" for key in action.keys) or "in the palette"
+            keys = " ".join(f"`{key_name(key)}`" for key in action.keys)
             lines.append(f"| {keys} | {action.help} |")
     return "\n".join(lines) + "\n"

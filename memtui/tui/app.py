@@ -17,7 +17,7 @@ from memtui.audit.secrets import mask
 from memtui.errors import CancelledError, MemtuiError
 from memtui.notes.entry import Entry
 from memtui.tui import chrome
-from memtui.tui.actions import actions_in
+from memtui.tui.actions import SCOPES, actions_in, key_name
 from memtui.tui.jobs import Job, Jobs
 from memtui.tui.loader import Loader
 from memtui.tui.pace import Pace, caught_up
@@ -35,6 +35,10 @@ T = TypeVar("T")
 # Tabs and flows are imported when first used, to keep them off the first screen's path.
 _FLOWS = ("judging", "general", "fixing", "looking")
 _POLL_SECONDS = 1.0
+_SNAPSHOTS = (
+    "This folder is not in git, so memtui keeps its history, in snapshots. "
+    "P shows how to take them while memtui is closed."
+)
 
 
 class MemtuiApp(App[None], inherit_bindings=False):
@@ -69,7 +73,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         self.set_interval(0.1, lambda: self.jobs.running and self._bars[1].refresh())
         self.loader.start()
         if (plain_folder := self.session.memory.plain_folder) and plain_folder.first_open:
-            self.perform("snapshots")
+            self.tell(_SNAPSHOTS)
 
     async def on_unmount(self) -> None:
         for task in self.tasks:
@@ -185,6 +189,15 @@ class MemtuiApp(App[None], inherit_bindings=False):
             return is_taken
         if action := next((a for a in actions_in(self.view.scopes) if key in a.keys), None):
             self.perform(action.name)
+        elif elsewhere := [
+            scope for scope, actions in SCOPES.items() if any(key in a.keys for a in actions)
+        ]:
+            self.say(
+                line(
+                    f"{key_name(key)} does nothing here. It works in: {', '.join(elsewhere)}",
+                    "caution",
+                )
+            )
         return True
 
     def on_click(self, event: events.Click) -> None:

@@ -12,6 +12,7 @@ from memtui.tui.loader import Standing
 from memtui.tui.render.text import folder, hints, line, meter
 from memtui.tui.widgets.bar import as_many_as_fit, spread
 
+_ROOM_FOR_NAMES = 76
 _TABS = [action for action in SCOPES["Everywhere"] if action.key.isdigit()]
 
 
@@ -22,10 +23,11 @@ def header(root: Path, standing: Standing, current: str, width: int) -> Text:
         if tab.name == current:
             label = Text(f" {tab.key} {tab.label}{alert} ", "tab")
         else:
-            label = Text.assemble(" ", (tab.key, "muted"), f" {tab.label}", (alert, "bad"), " ")
+            words = f" {tab.label}" if width >= _ROOM_FOR_NAMES else ""
+            label = Text.assemble(" ", (tab.key, "muted"), words, (alert, "bad"), " ")
         tabs += _clickable(label, tab)
     unpushed = Text(f"↑{standing.unpushed}" if standing.unpushed else "", "caution")
-    branch, name = line(standing.branch or "", "muted"), line(root.name, "bold")
+    branch, name = line(standing.branch or "", "muted"), line(_short_name(root), "bold")
     versions = (
         [Text("memtui", "key"), Text(folder(root), "bold"), branch, unpushed],
         [Text("memtui", "key"), name, branch, unpushed],
@@ -36,6 +38,11 @@ def header(root: Path, standing: Standing, current: str, width: int) -> Text:
     lines = [Text(" ") + Text("  ").join(filter(None, parts)) for parts in versions]
     fitting = (text for text in lines if text.cell_len + tabs.cell_len < width)
     return spread(next(fitting, lines[-1]), tabs, width)
+
+
+def _short_name(root: Path) -> str:
+    """Nearly every memory's folder is called `memory`, so the one above it says more."""
+    return root.parent.name if root.name == "memory" else root.name
 
 
 def status(message: Text, jobs: Sequence[Job], width: int) -> Text:

@@ -107,6 +107,20 @@ class ConflictReview(Review[Data, T]):
         """Runs on another thread."""
         raise NotImplementedError
 
+    def choice_keys(self) -> str:
+        """The footer's actions for the conflict under the cursor."""
+        about = self.cards.current.about if self.cards.current else None
+        choices = about.choices if isinstance(about, Conflict) else ()
+        return " ".join(take if take == "edit" else f"take_{take}" for take in choices)
+
+    def describe(self) -> None:
+        super().describe()
+        self.footer = self.keys_here()
+        self.app.redraw_bars()
+
+    def keys_here(self) -> str:
+        raise NotImplementedError
+
     def _conflict(self) -> Conflict:
         if not isinstance(about := self.card().about, Conflict):
             raise UnavailableError("This needs no decision")

@@ -111,10 +111,13 @@ class View(Widget, Generic[Data]):
             self.enter(event.widget)
 
     def do_right(self) -> None:
-        self.enter(self.panes[(self.panes.index(self.pane) + 1) % len(self.panes)])
+        self.enter(self.panes[min(self.panes.index(self.pane) + 1, len(self.panes) - 1)])
 
     def do_left(self) -> None:
-        self.enter(self.panes[self.panes.index(self.pane) - 1])
+        self.enter(self.panes[max(self.panes.index(self.pane) - 1, 0)])
+
+    def do_cycle(self) -> None:
+        self.enter(self.panes[(self.panes.index(self.pane) + 1) % len(self.panes)])
 
     def do_down(self) -> None:
         self.pane.step(1)

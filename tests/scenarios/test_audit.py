@@ -97,7 +97,7 @@ async def test_remove_mark_and_undo_give_back_the_same_bytes(demo):
     before = demo.files()
     async with opened(demo.path, tab="audit") as app:
         await app.go_to_row("port 8123")
-        await app.press("d")
+        await app.press("d escape")
         assert "8123" not in demo.read("tools/ci.md")
         await app.go_to_row("Redis upgrade")
         await app.press("s f m")
@@ -127,7 +127,7 @@ async def test_a_dreams_removal_is_judged_and_restored(demo):
 async def test_the_audit_ends_with_a_summary_that_offers_to_sync(demo):
     async with opened(demo.path, tab="audit") as app:
         await app.go_to_row("port 8123")
-        await app.press("d")
+        await app.press("d n")
         for _ in demo.open().queue().items:
             app.send("o")
         await app.settle()
@@ -145,7 +145,7 @@ async def test_the_first_week_is_sampled_and_gives_a_rate(demo):
         await app.press("W f")
         app.sees("random order", "2026-09-29 to 2026-10-05")
         await app.press("o o w o s o o n o o 6")
-        app.sees("20.0% wrong or stale (5.7–51.0%)", "a fair sample", "First week: over, 10 of")
+        app.sees("20.0% wrong or stale (5.7–51.0%)", "a fair sample", "2026-10-05, 10 of")
 
 
 async def test_an_agents_commit_appears_and_keeps_the_cursors_place(demo):
@@ -185,3 +185,56 @@ async def test_trace_selects_and_removes_all_from_one_source(demo):
         app.sees("Remove 3 entries?")
         await app.press("enter")
     assert "session-228" not in b"".join(demo.files().values()).decode()
+
+
+async def test_an_entry_fixed_before_it_is_judged_still_reaches_the_rate(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Redis upgrade")
+        await app.press("d")
+        app.sees("How should it count?")
+        await app.press("s")
+        await app.go_to_row("port 8123")
+        await app.press("d u")
+    memory = demo.open()
+    assert (memory.report().rate.stale, find(memory, "port 8123").path) == (1, "tools/ci.md")
+
+
+async def test_a_verdict_can_be_given_while_the_source_is_open(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("need no approval")
+        await app.press("v x")
+        app.sees("Previews need no approval", "x does nothing here")
+        await app.press("w")
+        app.sees("✗ Staging deploys need no approval")
+
+
+async def test_an_entry_that_the_agent_changes_during_an_edit_is_asked_about_again(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.go_to_row("Labels print")
+        await app.press("e")
+        note = demo.read("projects/warehouse.md").replace("by door 2", "by door 3")
+        demo.commit({"projects/warehouse.md": note}, when="2026-10-12")
+        await app.type(" only")
+        await app.press("enter")
+        app.sees("changed to: Labels print on the Zebra by door 3", "as ZPL only")
+        await app.press("enter")
+    assert find(demo.open(), "Labels print").text.endswith("door 2, as ZPL only")
+
+
+async def test_a_later_merge_is_not_charged_to_the_first_week(demo):
+    memory = demo.open()
+    memory.flag(find(memory, "Ines owns billing"), "wrong")
+    async with opened(demo.path, tab="audit") as app:
+        await app.press("W f")
+        app.sees("0/39 reviewed")
+    assert memory.report().rate.wrong == 2
+
+
+async def test_a_fair_start_is_reported_beside_picked_verdicts(demo):
+    async with opened(demo.path, tab="audit") as app:
+        await app.press("W d")
+        await app.type("garbage")
+        await app.press("enter")
+        app.sees("is not a day", "garbage")
+        await app.press("escape W f w o o o o G w 6")
+        app.sees("Picked", "The first 5 in random order are a fair sample")

@@ -59,7 +59,7 @@ async def test_a_removed_entry_is_found_and_restored(demo):
         await app.press("G l")
         await app.go_to_row("heat pack")
         await app.press("r")
-        app.sees("Restored 1 entry")
+        app.sees("Restored")
     assert "heat pack" in demo.read("projects/checkout.md")
 
 
@@ -189,8 +189,10 @@ async def test_the_cut_is_drawn_where_the_agent_stops_reading(home):
     folder = Repo(home / ".claude/projects/shop/memory")
     folder.write({"MEMORY.md": "".join(f"- Fact number {n}\n" for n in range(1, 203))})
     async with opened(folder.path, tab="browse") as app:
+        app.sees("not in git")
+        await app.press("P")
         app.sees("crontab")
-        await app.press("enter l G")
+        await app.press("escape l G")
         cut = next(n for n, row in enumerate(app.rows) if "does not load what follows" in row)
         assert "Fact number 201" in app.rows[cut + 1]
 

@@ -21,6 +21,8 @@ async def test_a_pass_changes_nothing_until_accepted_proposals_are_applied(demo)
         await app.press("enter 6")
         app.sees("1 of 2 proposals accepted")
         assert any("first Monday" in text for text in texts(demo.open().entries()))
+        queued = (item.entry.text for item in demo.open().queue().items)
+        assert not any("first Monday" in text for text in queued)
         await app.press("u")
     assert demo.files() == before
 
@@ -29,7 +31,8 @@ async def test_a_contradiction_is_a_choice_and_a_proposal_can_be_edited(demo):
     async with opened(demo.path, tab="dream") as app:
         await app.press("p")
         await app.go_to_row("Staging deploys need")
-        await app.press("a")
+        await app.press("a enter")
+        app.sees("Which is right?")
         right = next(row for row in app.rows if "  Staging deploys need approval" in row)
         await app.press(right.partition("  Staging deploys need approval")[0][-1])
         await app.go_to_row("every banner")
@@ -70,6 +73,9 @@ async def test_the_palette_finds_an_action_by_its_words(demo):
         await app.type("light")
         await app.press("enter")
         assert not app.app.current_theme.dark
+        await app.press(":")
+        await app.type("revert")
+        app.sees("On Timeline")
 
 
 async def test_a_model_is_set_up_and_nothing_is_sent_without_consent(demo, home):

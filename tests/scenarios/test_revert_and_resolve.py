@@ -99,3 +99,28 @@ async def test_a_merge_is_aborted_after_asking(repo, tmp_path):
         await app.press("1 2 3 6 5 X enter")
         app.sees("No conflicts")
     assert repo.files() == before
+
+
+async def test_undoing_a_revert_puts_the_dreams_removals_back_in_the_queue(demo):
+    memory = demo.open()
+    before = [(item.kind, item.entry.text) for item in memory.queue().items]
+    async with opened(demo.path, tab="audit") as app:
+        await app.press("3 r r enter u")
+    assert sorted((i.kind, i.entry.text) for i in memory.queue().items) == sorted(before)
+
+
+async def test_a_day_with_no_dream_offers_the_latest_one_first(demo):
+    demo.commit({"notes.md": "- Uses fish\n"}, when="2026-10-13")
+    async with opened(demo.path, tab="timeline") as app:
+        await app.press("r r enter")
+    assert {*LOST, "Uses fish"} <= set(texts(demo.open().entries()))
+
+
+async def test_undo_does_not_reach_silently_past_a_finished_merge(repo, tmp_path):
+    diverged(repo, tmp_path)
+    async with opened(repo.path, tab="browse") as app:
+        await app.press("l j d S b enter")
+        merged = repo.head
+        await app.press("u")
+        app.sees("A finished merge is not undone")
+    assert repo.head == merged

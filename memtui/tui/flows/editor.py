@@ -8,13 +8,13 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rich.text import Text
 from textual.app import SuspendNotSupported
 
 from memtui.errors import CancelledError, MemtuiError
 from memtui.notes.display import visible
 from memtui.notes.encoding import decode
-from memtui.tui.render.text import masked, plain
+from memtui.tui.flows.forms import until_accepted
+from memtui.tui.render.text import masked
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.dialogs import Editor
 
@@ -25,18 +25,16 @@ if TYPE_CHECKING:
 async def edit_text(
     app: "MemtuiApp", title: str, text: str, save: Callable[[str], Awaitable[None]]
 ) -> None:
-    """If `save` refuses, the dialog comes back with the reason, so that no typing is lost."""
     if masked(text) != text:
         raise UnavailableError("Editing would show its secret: press * to reveal it first")
     # Control characters would steer the terminal. Spelled out, they can be seen and deleted.
     shown = "\t".join(map(visible, text.split("\t")))
-    draft, problem = shown, list[Text]()
-    while (typed := await app.ask(Editor(title, draft, problem))) is not None:
-        try:
-            await save(text if typed == shown else typed)
-            return
-        except MemtuiError as error:
-            draft, problem = typed, [plain(f"{error.message}\n{error.hint}".strip(), "bad")]
+    await until_accepted(
+        app,
+        shown,
+        lambda draft, problem: Editor(title, draft, problem),
+        lambda typed: save(text if typed == shown else typed),
+    )
 
 
 def edit_outside(app: "MemtuiApp", text: str) -> str:

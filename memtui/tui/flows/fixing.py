@@ -1,50 +1,91 @@
 """Correct, remove, mark, restore, add and move entries."""
 
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from functools import partial
 
 from rich.text import Text
 
+from memtui.audit.item import Item
+from memtui.audit.verdicts import JUDGEMENTS
+from memtui.errors import DecisionNeededError, MemtuiError
 from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.tui.flows.editor import edit_outside, edit_text
 from memtui.tui.flows.flow import Flow, confirm, write
+from memtui.tui.flows.forms import fill_in
 from memtui.tui.render import entries
 from memtui.tui.render.entries import Subject, entry_of, is_removal
 from memtui.tui.render.text import prose, prose_line
 from memtui.tui.view import UnavailableError
-from memtui.tui.widgets.dialogs import Choice, Field, Form
+from memtui.tui.widgets.dialogs import Choice, Field
 
 _LISTED = 12
 
 
 class Fixing(Flow):
     async def do_edit(self) -> None:
-        await self._correct(self._live(self.view.subject()))
+        async with self._counting([subject := self.view.subject()]):
+            await self._correct(self._live(subject))
 
     async def do_edit_outside(self) -> None:
-        entry = self._live(self.view.subject())
-        await self._replace(entry, edit_outside(self.app, entry.text))
+        async with self._counting([subject := self.view.subject()]):
+            entry = self._live(subject)
+            text = edit_outside(self.app, entry.text)
+            try:
+                await self._replace(entry, text)
+            except MemtuiError as error:
+                self.app.tell(error.message, is_problem=True)
+                await self._correct(entry, text)
 
-    async def _correct(self, entry: Entry) -> None:
+    async def _correct(self, entry: Entry, draft: str = "") -> None:
         async def save(text: str) -> None:
-            await self._replace(entry, text)
+            nonlocal entry
+            await self.app.loader.reload()
+            now = self.session.memory.follow(entry) if self.session.memory.history_ready() else None
+            if now and now.text != entry.text:
+                entry = now
+                hint = "Enter replaces that with your text."
+                raise DecisionNeededError(f"Meanwhile it was changed to: {now.text}", hint)
+            await self._replace(now or entry, text)
 
-        await edit_text(self.app, f"Correct {entry.place}", entry.text, save)
+        await edit_text(self.app, f"Correct {entry.place}", draft or entry.text, save)
 
     async def _replace(self, entry: Entry, text: str) -> None:
         memory = self.session.memory
         await write(self.app, "Corrected", lambda options: memory.edit(entry, text, **options))
 
     async def do_remove(self) -> None:
-        await self._remove([self._live(subject) for subject in self.view.subjects()])
+        async with self._counting(subjects := self.view.subjects()):
+            await self._remove(list(map(self._live, subjects)))
 
     async def _remove(self, chosen: Sequence[Entry]) -> None:
         memory, what = self.session.memory, count(len(chosen), "entry")
         # One entry is a key away from coming back; many could go unnoticed.
         if len(chosen) == 1 or await confirm(self.app, f"Remove {what}?", "Remove", *_list(chosen)):
-            await write(
-                self.app, f"Removed {what}", lambda options: memory.remove(chosen, **options)
-            )
+            await write(self.app, "Removed", lambda options: memory.remove(chosen, **options))
+
+    @asynccontextmanager
+    async def _counting(self, subjects: Sequence[Subject]) -> AsyncIterator[None]:
+        """In an audit, an entry that is fixed unjudged would be missing from the error rate."""
+        unjudged = [s for s in subjects if isinstance(s, Item) and not self.session.verdict(s)]
+        steps = len(self.session.undo_steps)
+        yield
+        if not unjudged or len(self.session.undo_steps) == steps:
+            return
+        options = {"w": "Wrong", "s": "Stale", "n": "Noise", "o": "Ok", "u": "Undo the change"}
+        choice = Choice(
+            "Done. How should it count?",
+            options,
+            _list(list(map(entry_of, unjudged))),
+            "Not at all",
+        )
+        if (key := await self.app.ask(choice)) == "u":
+            await self.app.run_step("undo")
+        elif key:
+            memory, value = self.session.memory, next(v for v in JUDGEMENTS if v[0] == key)
+            await self.app.jobs.in_order(lambda: memory.flag(unjudged, value))
+            await self.app.loader.reload()
 
     async def do_mark(self) -> None:
         await self._mark(self.view.subjects())
@@ -108,8 +149,7 @@ class Fixing(Flow):
         gone = [entry for entry in map(entry_of, subjects) if memory.follow(entry) is None]
         if not gone:
             raise UnavailableError("That is in memory: only a removed entry can be restored")
-        done = f"Restored {count(len(gone), 'entry')}"
-        await write(self.app, done, lambda options: memory.restore(gone, **options))
+        await write(self.app, "Restored", lambda options: memory.restore(gone, **options))
 
     async def do_add(self) -> None:
         memory = self.session.memory
@@ -122,28 +162,31 @@ class Fixing(Flow):
             self._note_field("In the note", note),
             Field("Source", example="A URL, if there is one"),
         ]
-        if answers := await self.app.ask(Form("Add an entry", fields)):
-            text, file, source = answers
+
+        async def add(text: str, file: str, source: str) -> None:
             await write(
                 self.app,
                 "Added",
                 lambda o: memory.add(text, file or None, source=source or None, **o),
             )
 
+        await fill_in(self.app, "Add an entry", fields, add)
+
     async def do_move(self) -> None:
-        memory, entry = self.session.memory, self._live(self.view.subject())
-        form = Form("Move the entry", [self._note_field("To the note")], [prose(entry.text)])
-        if answers := await self.app.ask(form):
-            await write(
-                self.app, "Moved", lambda options: memory.move(entry, answers[0], **options)
-            )
+        entry, field = self._live(self.view.subject()), self._note_field("To the note")
+        await fill_in(
+            self.app, "Move the entry", [field], partial(self._move, entry), prose(entry.text)
+        )
 
     async def do_rename(self) -> None:
-        memory, path = self.session.memory, self.view.note()
-        if answers := await self.app.ask(Form(f"Rename {path}", [Field("New path", path)])):
-            await write(
-                self.app, "Renamed", lambda options: memory.move(path, answers[0], **options)
-            )
+        path = self.view.note()
+        await fill_in(
+            self.app, f"Rename {path}", [Field("New path", path)], partial(self._move, path)
+        )
+
+    async def _move(self, what: Entry | str, to: str) -> None:
+        memory = self.session.memory
+        await write(self.app, f"Moved to {to}", lambda options: memory.move(what, to, **options))
 
     def _note_field(self, label: str, value: str = "") -> Field:
         notes = list(self.session.memory.files())

@@ -8,6 +8,7 @@ from rich.text import Text
 
 from memtui.curate.action import Outcome, WriteOptions
 from memtui.errors import CautionError, PendingChangesError
+from memtui.notes.display import count
 from memtui.tui.entry_view import EntryView
 from memtui.tui.render.text import hints, line, plain, prose
 from memtui.tui.session import Session
@@ -88,7 +89,9 @@ async def undo(app: "MemtuiApp", what: str, commit: str | None) -> None:
 def _report(app: "MemtuiApp", done: str, outcome: Outcome, can_undo: bool) -> None:
     if outcome.commit:
         offer = hints({"u": "undo"}) if can_undo else ""
-        app.say(Text.assemble(line(done, "good"), (f"  {outcome.commit[:7]}   ", "muted"), offer))
+        extent = f" ({count(len(outcome.changes), 'entry')})" if len(outcome.changes) > 1 else ""
+        commit = (f"{extent}  {outcome.commit[:7]}   ", "muted")
+        app.say(Text.assemble(line(done, "good"), commit, offer))
     else:
         app.say("Nothing changed")
     if outcome.notes:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable
 from typing import TYPE_CHECKING
 
 from memtui.curate.action import WriteOptions
-from memtui.tui.actions import actions_in
+from memtui.tui.actions import actions_elsewhere, actions_in
 from memtui.tui.flows.flow import Flow, confirm, undo, with_consent
 from memtui.tui.render.text import Secrets, folder, masked, plain
 from memtui.tui.theme import use_theme
@@ -109,12 +109,13 @@ class General(Flow):
     async def do_palette(self) -> None:
         from memtui.tui.widgets.palette import Palette
 
-        if name := await self.app.ask(Palette(actions_in(self.app.view.scopes))):
+        actions = [*actions_in(self.app.view.scopes), *actions_elsewhere(self.app.tab)]
+        if name := await self.app.ask(Palette(actions)):
             await self.app.run_step(name)
 
     async def do_snapshots(self) -> None:
         if (plain_folder := self.session.memory.plain_folder) is None:
             raise UnavailableError("This memory is in git, so it needs no snapshots")
-        options = {"enter": "Go on", "y": "Copy the command"}
-        if await self.app.ask(Choice("Snapshots", options, [plain(plain_folder.advice)])) == "y":
+        advice = [plain(plain_folder.advice)]
+        if await self.app.ask(Choice("Snapshots", {"y": "Copy the command"}, advice, "Close")):
             self.app.copy_to_clipboard(plain_folder.command)

@@ -51,8 +51,7 @@ class Judging(Flow):
         subjects = self.view.subjects()
         self._rule([(subject, value, "") for subject in subjects])
         self.app.say(_offer(subjects, value))
-        if value != "ok":
-            self.session.last_flagged = subjects
+        self.session.last_flagged = subjects if value != "ok" else ()
         self.view.judged()
 
     def _rule(self, rulings: Sequence[Ruling]) -> None:

@@ -7,12 +7,13 @@ from rich.text import Text
 from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.tui.flows.flow import Flow
-from memtui.tui.pages.text import TextPage
+from memtui.tui.flows.forms import fill_in
+from memtui.tui.pages.text import EvidencePage, TextPage
 from memtui.tui.render import entries
 from memtui.tui.render.entries import entry_of
 from memtui.tui.render.text import line, plain, prose, prose_line
 from memtui.tui.view import UnavailableError
-from memtui.tui.widgets.dialogs import Choice, Field, Form, Picker
+from memtui.tui.widgets.dialogs import Choice, Field, Picker
 
 
 class Looking(Flow):
@@ -25,7 +26,7 @@ class Looking(Flow):
         parts += [*entries.facts(memory, entry), *caveats]
         hashes = "\n".join(event.commit.hash for event in story)
         await self.app.open_page(
-            TextPage(entries.place(entry), entries.origin(story), parts, hashes)
+            EvidencePage(entries.place(entry), entries.origin(story), parts, hashes)
         )
 
     async def do_source(self) -> None:
@@ -46,7 +47,7 @@ class Looking(Flow):
             from memtui.tui.render.transcripts import around
 
             about = Text.assemble(("Check: ", "muted"), prose_line(entry.text))
-            page = TextPage(
+            page = EvidencePage(
                 line(source, "bold"),
                 about,
                 around(transcript.turns, entry.text),
@@ -78,9 +79,11 @@ class Looking(Flow):
         from memtui.tui.pages.related import AnswerPage
 
         memory, field = self.session.memory, Field("Question", example="How did deploys change?")
-        if not (answers := await self.app.ask(Form("Ask the memory", [field]))):
-            return
-        answer = await self.app.long(
-            "Asking", lambda job: memory.ask(answers[0], progress=job.describe)
-        )
-        await self.app.open_page(AnswerPage(answers[0], answer))
+
+        async def ask(question: str) -> None:
+            answer = await self.app.long(
+                "Asking", lambda job: memory.ask(question, progress=job.describe)
+            )
+            await self.app.open_page(AnswerPage(question, answer))
+
+        await fill_in(self.app, "Ask the memory", [field], ask)

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from memtui.dream.model import ModelSettings
-from memtui.errors import CancelledError, MemtuiError
+from memtui.tui.flows.forms import fill_in
 from memtui.tui.render.text import plain
-from memtui.tui.widgets.dialogs import Choice, Field, Form
+from memtui.tui.widgets.dialogs import Choice, Field
 
 if TYPE_CHECKING:
     from memtui.tui.app import MemtuiApp
@@ -42,16 +42,10 @@ async def set_up_model(app: "MemtuiApp") -> None:
 
 
 async def _fill_in(app: "MemtuiApp", form: dict[str, Field]) -> None:
-    fields, problem = list(form.values()), ""
-    while answers := await app.ask(Form("Model", fields, [plain(problem, "bad")] * bool(problem))):
-        try:
-            await _adopt(app, {k: v for k, v in zip(form, answers, strict=True) if v})
-            return
-        except CancelledError:
-            raise
-        except MemtuiError as error:
-            problem = f"{error.message}\n{error.hint}".strip()
-            fields = [field._replace(value=a) for field, a in zip(fields, answers, strict=True)]
+    async def adopt(*answers: str) -> None:
+        await _adopt(app, {key: value for key, value in zip(form, answers, strict=True) if value})
+
+    await fill_in(app, "Model", list(form.values()), adopt)
 
 
 async def _adopt(app: "MemtuiApp", table: dict[str, str]) -> None:

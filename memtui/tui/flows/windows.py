@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from memtui.audit.cohort import Window
 from memtui.notes.display import count
 from memtui.tui.view import UnavailableError
 
@@ -11,7 +12,8 @@ if TYPE_CHECKING:
 
 async def choose_window(app: "MemtuiApp", title: str, usual: str) -> None:
     """Audit and Health share the choice. `usual` names having no window."""
-    from memtui.tui.widgets.dialogs import Choice, Field, Form
+    from memtui.tui.flows.forms import fill_in
+    from memtui.tui.widgets.dialogs import Choice, Field
 
     memory = app.session.memory
     if not memory.history_ready():
@@ -20,20 +22,24 @@ async def choose_window(app: "MemtuiApp", title: str, usual: str) -> None:
     if imported := memory.first_week().import_size:
         options["i"] = f"The first week, less the first commit's {count(imported, 'entry')}"
     options |= {"l": "The last seven days", "d": "Other days…"}
+
+    async def use(window: Window | None) -> None:
+        app.session.window = window
+        app.mark_stale()
+        await app.loader.reload()
+
     match await app.ask(Choice(title, options)):
         case "n":
-            window = None
+            await use(None)
         case "f" | "i" as key:
-            window = memory.window(first_week=True, skip_import=key == "i")
+            await use(memory.window(first_week=True, skip_import=key == "i"))
         case "l":
-            window = memory.window("6d", "today")
+            await use(memory.window("6d", "today"))
         case "d":
             fields = [Field("From", example="2026-10-05, or 14d"), Field("To", example="today")]
-            if not (days := await app.ask(Form("Entries first written", fields))):
-                return
-            window = memory.window(days[0] or None, days[1] or None)
-        case _:
-            return
-    app.session.window = window
-    app.mark_stale()
-    await app.loader.reload()
+            await fill_in(
+                app,
+                "Entries first written",
+                fields,
+                lambda a, b: use(memory.window(a or None, b or None)),
+            )

@@ -74,7 +74,8 @@ class AnswerPage(_EntryPage):
         self._question, self._answer = question, answer
 
     def load(self, memory: "Memory") -> list[Entry | Label]:
-        return list(self._answer.entries)
+        # A context leads with the index, which is rarely what was asked about.
+        return [*sorted(self._answer.entries, key=lambda entry: memory.role(entry.path) == "index")]
 
     def show(self, lines: list[Entry | Label]) -> None:
         super().show(lines)

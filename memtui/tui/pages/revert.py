@@ -55,15 +55,20 @@ class RevertPage(ConflictReview[Trial, object]):
         cards += [conflict_card(c, self.decision_on(c), _BYLINES) for c in result.conflicts]
         done: list[Change | FileChange] = [*changes.in_reading_order(plan.changes)]
         done += plan.file_changes
-        for title, is_usual in (("What it did, to take back", True), ("In logs", False)):
+        for title, is_usual in (
+            ("What it did; ticked changes are taken back", True),
+            ("In logs", False),
+        ):
             if group := [change for change in done if (change.id in plan.usual) == is_usual]:
                 cards += [Label(title), *map(self._change_card, group)]
         row = (Text("= The result: ") + changes.tally(result.changes), Text())
         cards += [Label(""), Card("result", None, row, Text("The result", "bold"), self._result)]
-        deciding = "take_a take_b keep_later take_both edit" if result.conflicts else ""
-        self.footer = f"finish {deciding} toggle toggle_all back"
         self.cards.label(line(f"Revert: {self._title}"))
         self.deal(cards)
+
+    def keys_here(self) -> str:
+        choices = self.choice_keys()
+        return f"finish keep_later {choices} back" if choices else "finish toggle toggle_all back"
 
     @property
     def _chosen(self) -> frozenset[str]:
@@ -77,14 +82,14 @@ class RevertPage(ConflictReview[Trial, object]):
             row, words = (box + line(f"{change.path}: {change.what}"), Text()), plain(change.what)
             return Card(change.id, change, row, line(change.path, "bold"), lambda: [words])
         text, badge = changes.change_row(change)
-        effect = f"reverted: {_EFFECTS.get(change.kind, 'the earlier text returns')}"
+        effect = f"If reverted, {_EFFECTS.get(change.kind, 'the earlier text returns')}."
         return Card(
             change.id,
             change,
             (box + text, badge),
             changes.change_title(change),
-            lambda: changes.change_detail(change),
-            note=Text(effect if is_chosen else "left as it is"),
+            lambda: [*changes.change_detail(change), Text(), Text(effect, "good")],
+            note=Text("" if is_chosen else "left out"),
         )
 
     def _result(self) -> Iterator[RenderableType]:
@@ -97,7 +102,11 @@ class RevertPage(ConflictReview[Trial, object]):
         result = self._trial.result
         if not result.paths and not result.undecided:
             return line(f" {result.notes[0]}", "caution")
-        parts = [Text(" Revert", "bold"), self.progress(width), changes.tally(result.changes)]
+        parts = [
+            Text(" The revert's result:", "bold"),
+            changes.tally(result.changes),
+            self.progress(width),
+        ]
         return as_many_as_fit([*parts, Text("later work stays", "muted")], width)
 
     def decision_on(self, conflict: Conflict) -> Decision | None:

@@ -1,11 +1,13 @@
 """A page that is only read: an entry's history, a transcript, a context."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from rich.console import RenderableType
 from rich.text import Text
 
+from memtui.tui.actions import SCOPES
 from memtui.tui.view import View
 
 if TYPE_CHECKING:
@@ -38,3 +40,21 @@ class TextPage(View[None]):
 
     def copied(self) -> str:
         return self._copy
+
+
+class EvidencePage(TextPage):
+    """A source or a history. An action on its entry closes the page, and then runs."""
+
+    scopes = ("On an entry",)
+    footer = "ok wrong stale noise back down copy"
+
+    def __getattr__(self, name: str) -> Any:
+        action = name.removeprefix("do_")
+        if action == name or all(action != known.name for known in SCOPES["On an entry"]):
+            raise AttributeError(name)
+        return partial(self._close_and_run, action)
+
+    async def _close_and_run(self, action: str) -> None:
+        app = self.app
+        await app.close_page()
+        await app.run_step(action)

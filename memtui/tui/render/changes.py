@@ -8,7 +8,7 @@ from rich.text import Text
 
 from memtui.changes.diff import Change
 from memtui.tui.render.entries import KIND_SIGNS, note_name, row_text
-from memtui.tui.render.text import Hanging, line, plain, prose
+from memtui.tui.render.text import Hanging, line, plain
 from memtui.tui.render.words import apart_from, word_diff
 from memtui.tui.widgets.rows import Row
 
@@ -41,7 +41,8 @@ def change_row(change: Change) -> Row:
 
 
 def change_title(change: Change) -> Text:
-    paths = dict.fromkeys(entry.path for entry in (*change.before, *change.after))
+    after = dict.fromkeys(entry.path for entry in change.after)
+    paths = [*dict.fromkeys(e.path for e in change.before if e.path not in after), *after]
     kind = Text(kind_words(change.kind).capitalize(), KIND_SIGNS[change.kind][1])
     return Text.assemble(kind, "  ", line(" → ".join(paths), "bold"))
 
@@ -49,14 +50,16 @@ def change_title(change: Change) -> Text:
 def change_detail(change: Change) -> Iterator[RenderableType]:
     before, after = ([entry.text for entry in side] for side in (change.before, change.after))
     if before == after:
-        yield from (prose(text, "bold") for text in after)
+        # The words are the same, so any difference lies in the metadata.
+        pairs = zip(change.before, change.after, strict=True)
+        yield from (word_diff(a.text + a.block.suffix, b.text + b.block.suffix) for a, b in pairs)
     elif len(before) == len(after) == 1:
         yield word_diff(before[0], after[0])
     else:
         yield from (Hanging(Text("−", "bad"), apart_from(t, after, "deleted")) for t in before)
         yield from (Hanging(Text("+", "good"), apart_from(t, before, "inserted")) for t in after)
     if lost := "; ".join(f"{key}: {value}" for key, value in change.lost_meta):
-        yield Hanging(Text("!", "caution"), plain(f"Loses {lost}", "caution"))
+        yield Hanging(Text("!", "caution"), plain(f"Drops the metadata [{lost}]", "caution"))
 
 
 def preview(changes: Iterable[Change], limit: int = 200) -> Iterator[RenderableType]:

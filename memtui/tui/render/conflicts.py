@@ -25,8 +25,10 @@ def conflict_card(
     conflict: Conflict, decision: Decision | None, bylines: Sequence[Byline]
 ) -> Card[object]:
     """`bylines` are for the base, a and b."""
-    entries = (*conflict.a, *conflict.b, *conflict.base)
+    takes_b = decision is not None and decision.take == "b"
+    entries = (*(conflict.b if takes_b else ()), *conflict.a, *conflict.b, *conflict.base)
     words = entries[0].text if entries else conflict.a_text or conflict.b_text or conflict.reason
+    words = decision.text if decision and decision.text else words
     sign = ("✓", "good") if decision else ("?", "caution")
     badge = Text(decision.take if decision else "", "good")
     return Card(
@@ -54,7 +56,7 @@ def _body(
         shown = apart_from(text, [other] if other else [], "match")
         yield indented(shown if text else Text("(does not have it)", "bad"))
     if base:
-        yield line(f"  Before both: {bylines[0].who}".rstrip(": "), "muted")
+        yield line(f"Before both: {bylines[0].who}".rstrip(": "), "muted")
         yield indented(prose(base, "muted"))
     if decision and decision.take == "edit":
         yield from (Text("e Your text  ✓ kept", "good"), indented(prose(decision.text.rstrip())))

@@ -34,6 +34,11 @@ def moment_key(moment: Moment) -> object:
     return moment.id if isinstance(moment, Run) else moment.hash
 
 
+def run_name(run: Run) -> str:
+    started = run.commits[0].date
+    return f"Dream of {day(started.date())}, {started:%H:%M}"
+
+
 def activity(one: Day) -> int:
     return sum(n for kind, n in one.counts.items() if kind != "other")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.console import RenderableType
 from rich.text import Text
 
-from memtui.audit.item import Item
+from memtui.audit.item import NOTABLE, Item
 from memtui.audit.verdicts import Verdict
 from memtui.history.history import Event
 from memtui.notes.entry import Entry
@@ -40,6 +40,7 @@ KIND_SIGNS = {
 }
 WRITER_STYLES = {"dream": "dream", "session": "", "person": "info"}
 _RECENT_EVENTS = 4
+_LONG_ENTRY = 240
 _CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
@@ -93,14 +94,14 @@ def detail(
     memory: "Memory", subject: Subject, verdict: Verdict | None, story: Sequence[Event]
 ) -> Iterator[RenderableType]:
     entry = entry_of(subject)
+    words = list(_with_lead_in(entry, memory.lead_in(entry)))
     if isinstance(subject, Item) and subject.fact:
-        yield plain(subject.fact.description or entry.path, "bold")
-        yield from (prose(part.text) for part in subject.fact.entries)
-    else:
-        yield from _with_lead_in(entry, memory.lead_in(entry))
-    if remarks := list(_remarks(subject, verdict, story)):
-        yield from (Text(), *remarks)
-    yield Text()
+        words = [plain(subject.fact.description or entry.path, "bold")]
+        words += (prose(part.text) for part in subject.fact.entries)
+    parts = [words, list(_remarks(subject, verdict, story))]
+    # Under a long entry, the reason to look would be out of sight.
+    for part in filter(None, parts[::-1] if len(entry.text) > _LONG_ENTRY else parts):
+        yield from (*part, Text())
     yield from history(story, _RECENT_EVENTS)
     yield from facts(memory, entry)
 
@@ -126,15 +127,20 @@ def _remarks(
     elif isinstance(subject, Item) and subject.earlier:
         words = Text.assemble("Before this wording: ", _verdict_words(subject.earlier))
         yield Hanging(verdict_sign(subject.earlier), words)
+    if isinstance(subject, Item) and subject.weight > 1:
+        yield Text(f"  It stands for {subject.weight} entries in the error rate.", "muted")
     if is_removal(subject):
         advice = "A dream removed this. Judge the removal: o if it was right; r restores it."
         yield Hanging(Text("−", "bad"), Text(advice))
     elif story and story[-1].kind == "removed":
         yield Hanging(Text("−", "bad"), Text("No longer in memory; r restores it."))
-    if isinstance(subject, Item) and subject.reasons:
-        gravest, *lesser = subject.reasons
-        yield Hanging(Text("!", "caution"), plain(gravest, "caution"))
-        yield from (indented(plain(". ".join(lesser), "muted")),) if lesser else ()
+    if isinstance(subject, Item) and subject.reasons and not is_removal(subject):
+        grave = 1 if subject.risk >= NOTABLE else 0
+        yield from (
+            Hanging(Text("!", "caution"), plain(r, "caution")) for r in subject.reasons[:grave]
+        )
+        if lesser := ". ".join(subject.reasons[grave:]):
+            yield indented(plain(lesser, "muted"), 2 * grave)
 
 
 def _verdict_words(verdict: Verdict) -> Text:

@@ -6,15 +6,15 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from memtui.audit.rate import FirstWeek, Rate, Report
-from memtui.audit.report import BASIS_MEANING, describe_rate
+from memtui.audit.report import BASIS_MEANING, describe_fair_part, describe_rate, describe_window
 from memtui.dream.tally import DreamTally
 from memtui.notes.loading import Load
 from memtui.tui.render.entries import VERDICT_SIGNS
-from memtui.tui.render.text import Hanging, hints, line, meter
+from memtui.tui.render.text import Hanging, line, meter
 
 
 def first_week(week: FirstWeek) -> Text:
-    when = f"day {week.day} of 7" if week.day <= 7 else "over"
+    when = f"day {week.day} of 7" if week.day <= 7 else describe_window(week.window)
     return Text(f"First week: {when}, {week.rate.reviewed} of {week.rate.total} reviewed")
 
 
@@ -22,7 +22,7 @@ def error_rate(report: Report) -> Iterator[RenderableType]:
     rate = report.rate
     if rate.error_rate is None or rate.interval is None or report.basis is None:
         yield Text(f"No rate yet: 0 of {rate.total:,} reviewed", "bold")
-        yield hints({"1": "judge entries; W there gives a fair sample"})
+        yield Text("Judge entries on Audit. For a fair sample, first choose a window there (W).")
         return
     low, high = rate.interval
     yield Text.assemble(
@@ -36,6 +36,7 @@ def error_rate(report: Report) -> Iterator[RenderableType]:
     yield Text("  ").join(counts)
     style = "caution" if report.basis == "picked" else "muted"
     yield Text(f"{report.basis.capitalize()}: {BASIS_MEANING[report.basis]}", style)
+    yield from filter(None, [Text(describe_fair_part(report))])
 
 
 def breakdown(title: str, rates: Mapping[str, Rate]) -> Iterator[RenderableType]:

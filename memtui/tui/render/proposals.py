@@ -6,6 +6,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from memtui.dream.proposal import JOBS, Proposal
+from memtui.notes.entry import Entry
 from memtui.tui.render import changes
 from memtui.tui.render.entries import row_text
 from memtui.tui.render.text import Hanging, indented, line, plain, prose
@@ -33,11 +34,15 @@ def proposal_card(proposal: Proposal) -> Card[Proposal]:
     )
 
 
+def side(entry: Entry) -> Text:
+    """One of several entries that disagree, with what helps to choose between them."""
+    about = [entry.place, *entry.meta.get("added", ()), *entry.meta.get("source", ())]
+    return prose(entry.text) + line(f"  {', '.join(about)}", "muted")
+
+
 def _body(proposal: Proposal) -> Iterator[RenderableType]:
     if proposal.is_choice and proposal.chosen is None:
-        for option in proposal.options:
-            entry = option.change.entry
-            yield Hanging(Text("•"), prose(entry.text) + line(f"  {entry.place}", "muted"))
+        yield from (Hanging(Text("•"), side(option.change.entry)) for option in proposal.options)
     else:
         yield changes.change_title(proposal.change)
         yield from changes.change_detail(proposal.change)

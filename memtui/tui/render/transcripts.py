@@ -18,7 +18,10 @@ def around(turns: Sequence[Turn], entry_text: str) -> Iterator[RenderableType]:
     """From just before the turn that shares the most words with the entry."""
     words = set(terms(entry_text)) - STOP_WORDS
     best = max(range(len(turns)), key=lambda n: len(words.intersection(terms(turns[n].text))))
-    start, end = max(best - _TURNS_BEFORE, 0), best + _TURNS_AFTER
+    if 3 * len(words.intersection(terms(turns[best].text))) < len(words):
+        yield from (Text("No turn here shares many words with the entry.", "caution"), Text())
+        best = -1
+    start, end = max(best - _TURNS_BEFORE, 0), best + 1 + _TURNS_AFTER
     if start:
         yield from (Text(f"⋮ {count(start, 'earlier turn')}", "muted"), Text())
     for n, turn in enumerate(turns[start:end], start):

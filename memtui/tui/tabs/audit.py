@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 
 from memtui.audit.cohort import Window
-from memtui.audit.item import Item
+from memtui.audit.item import NOTABLE, Item
 from memtui.audit.queue import BACKLOG_BATCH
 from memtui.audit.report import describe_window
 from memtui.notes.display import count
@@ -109,6 +109,7 @@ class AuditTab(EntryView[Work, Item]):
         self.rows.select([])
         self._is_finished = not self.rows.go_to_next(self._is_waiting)
         if self._is_finished:
+            self.session.last_flagged = ()
             self.describe()
 
     def _moved(self) -> None:
@@ -123,16 +124,19 @@ class AuditTab(EntryView[Work, Item]):
             text.stylize("strike" if verdict else "bad")
         badges = Text.assemble(
             ("☾ " if item.writer == "dream" else "", "dream"),
-            ("!" if item.reasons and not verdict else " ", "caution"),
+            ("!" if item.risk >= NOTABLE and not verdict else " ", "caution"),
         )
         return Text.assemble(sign, " ", text), badges
 
     def _counts(self) -> Counter[str]:
-        verdicts = map(self.session.verdict, self._work.items)
-        return Counter(verdict.value for verdict in verdicts if verdict)
+        counts: Counter[str] = Counter()
+        for item in self._work.items:
+            if verdict := self.session.verdict(item):
+                counts[verdict.value] += item.weight
+        return counts
 
     def summary(self, width: int) -> Text:
-        counts, total = self._counts(), len(self._work.items)
+        counts, total = self._counts(), sum(item.weight for item in self._work.items)
         done = sum(counts.values())
         flagged = [
             Text(f"{value} {counts[value]}", style)

@@ -13,12 +13,13 @@ from memtui.notes.entry import Entry
 from memtui.recall.patterns import match_spans
 from memtui.recall.query import parse_query
 from memtui.tui.entry_view import EntryView
+from memtui.tui.flows.forms import fill_in
 from memtui.tui.render import entries, tree
 from memtui.tui.render.text import day, hints, line, plain
 from memtui.tui.render.tree import REMOVED, Node
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit
-from memtui.tui.widgets.dialogs import Field, Form, Picker
+from memtui.tui.widgets.dialogs import Field, Picker
 from memtui.tui.widgets.query import Query
 from memtui.tui.widgets.rows import Label, Row, Rows
 
@@ -164,6 +165,7 @@ class BrowseTab(EntryView[Listing, Line]):
         problems = [f.problem for f in parse_query(self._place.query).filters if f.problem]
         parts = [
             Text(f" As on {day(when)}", "caution") if when else Text(" Now", "bold"),
+            Text("changes go to today's memory" if when else "", "caution"),
             *(line(problem, "caution") for problem in problems),
             Text(f"{count(len(listing.entries), 'entry')} in {count(files, 'note')}"),
             *(line(f"skipped {path}: {why}", "caution") for path, why in listing.skipped.items()),
@@ -278,9 +280,11 @@ class BrowseTab(EntryView[Listing, Line]):
 
     async def do_day(self) -> None:
         field = Field("Day", example="2026-10-05, yesterday or 7d; nothing for now")
-        if answers := await self.app.ask(Form("See the memory as it was", [field])):
-            when = self.session.memory.window(answers[0] or None).since
-            await self._go(replace(self._place, day=when))
+
+        async def go(when: str) -> None:
+            await self._go(replace(self._place, day=self.session.memory.window(when or None).since))
+
+        await fill_in(self.app, "See the memory as it was", [field], go)
 
     @property
     def query_text(self) -> str:

@@ -1,5 +1,6 @@
 """Conflicts: a stopped git operation, or markers that an agent committed."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 class ConflictsTab(ConflictReview[Resolution, object]):
     scopes = ("Conflicts and reverts", "Conflicts")
-    footer = "take_a take_b take_both take_neither edit finish undo abort"
     needs_history = False
 
     def __init__(self) -> None:
@@ -59,6 +59,10 @@ class ConflictsTab(ConflictReview[Resolution, object]):
         advice = "When two writers change the same entry, it waits here for you to choose."
         self.say_empty("✓ No conflicts", advice, "", hints({"S": "sync with the remote"}))
 
+    def keys_here(self) -> str:
+        abort = "abort" if self._state.can_abort else ""
+        return f"{self.choice_keys()} finish undo {abort}" if self._state else "sync undo"
+
     def decision_on(self, conflict: Conflict) -> Decision | None:
         return next(q.decision for q in self._state.questions if q.conflict.id == conflict.id)
 
@@ -76,6 +80,8 @@ class ConflictsTab(ConflictReview[Resolution, object]):
         can_undo = state.kind == "markers"
         if await write(self.app, "Resolved", lambda o: memory.resolve(**o), can_undo):
             self.forget_decisions()
+            if not can_undo:
+                self.session.undo_steps.append(partial(_refuse_undo, state.kind))
 
     async def do_abort(self) -> None:
         state, memory = self._state, self.session.memory
@@ -86,6 +92,10 @@ class ConflictsTab(ConflictReview[Resolution, object]):
             self.forget_decisions()
             await self.app.loader.reload()
             self.app.tell("\n".join([f"The {state.kind} is aborted.", *outcome.notes]))
+
+
+async def _refuse_undo(kind: str) -> None:
+    raise UnavailableError(f"A finished {kind} is not undone. u again undoes what came before it.")
 
 
 def _byline(side: Side) -> Byline:

@@ -10,15 +10,16 @@ from memtui.dream.proposal import JOBS, Dream, Proposal
 from memtui.notes.display import count
 from memtui.tui.flows.editor import edit_text
 from memtui.tui.flows.flow import confirm, write
+from memtui.tui.flows.forms import fill_in
 from memtui.tui.flows.models import set_up_model
 from memtui.tui.jobs import Job
 from memtui.tui.render import changes
-from memtui.tui.render.proposals import proposal_card
+from memtui.tui.render.proposals import proposal_card, side
 from memtui.tui.render.text import day, hints, line, plain
 from memtui.tui.review import Card, Review
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit
-from memtui.tui.widgets.dialogs import Choice, Field, Form
+from memtui.tui.widgets.dialogs import Choice, Field
 from memtui.tui.widgets.rows import Label
 
 if TYPE_CHECKING:
@@ -120,8 +121,12 @@ class DreamTab(Review[Waiting, Proposal | None]):
 
     async def do_transcripts(self) -> None:
         field = Field("A file or folder", example="~/.claude/projects/…")
-        if (answers := await self.app.ask(Form("Dream over transcripts", [field]))) and answers[0]:
-            await self.do_new_pass(answers)
+        await fill_in(
+            self.app,
+            "Dream over transcripts",
+            [field],
+            lambda p: self.do_new_pass([p] if p else []),
+        )
 
     async def do_discard(self) -> None:
         if not self._proposals:
@@ -151,7 +156,9 @@ class DreamTab(Review[Waiting, Proposal | None]):
     async def do_accept(self) -> None:
         proposal, option = self._proposal(), None
         if proposal.is_choice:
-            sides = {str(n): line(o.change.entry.text) for n, o in enumerate(proposal.options, 1)}
+            sides = {
+                str(n): side(option.change.entry) for n, option in enumerate(proposal.options, 1)
+            }
             if (key := await self.app.ask(Choice("Which is right?", sides))) is None:
                 return
             option = int(key) - 1
@@ -193,7 +200,9 @@ class DreamTab(Review[Waiting, Proposal | None]):
             )
         trial = await self.app.jobs.in_order(lambda: memory.apply_dream(dry_run=True, yes=True))
         title = f"Apply {count(len(dream.accepted), 'proposal')}?"
-        waiting = f"; {len(dream.undecided)} go on waiting" if dream.undecided else ""
+        waiting = (
+            f", and keep {len(dream.undecided)} undecided for later" if dream.undecided else ""
+        )
         body = [changes.tally(trial.changes), Text(), *changes.preview(trial.changes)]
         is_sure = await confirm(self.app, title, f"Apply as one commit{waiting}", *body)
         if is_sure and await write(self.app, "Dream applied", lambda o: memory.apply_dream(**o)):

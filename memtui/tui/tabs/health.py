@@ -1,5 +1,6 @@
 """Health: the error rate and its trend, what the index costs, and the findings."""
 
+import os
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
@@ -20,12 +21,13 @@ from memtui.notes.entry import Entry
 from memtui.notes.loading import Load
 from memtui.tui.entry_view import EntryView
 from memtui.tui.flows.flow import confirm, write
+from memtui.tui.flows.forms import fill_in
 from memtui.tui.flows.windows import choose_window
 from memtui.tui.render import changes, health
 from memtui.tui.render.text import Hanging, folder, hints, line, plain, prose
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit
-from memtui.tui.widgets.dialogs import Field, Form
+from memtui.tui.widgets.dialogs import Field
 from memtui.tui.widgets.pager import Pager
 from memtui.tui.widgets.rows import Row, Rows
 from memtui.tui.widgets.trend import Trend
@@ -69,12 +71,14 @@ class HealthTab(EntryView[Checkup, Finding]):
 
     def show(self, checkup: Checkup) -> None:
         self._checkup, report = checkup, checkup.report
-        self._rate.label(f"Error rate, {describe_window(report.window)}")
+        self._rate.label("Error rate", describe_window(report.window))
         writers = health.breakdown("By who wrote it", report.by_writer)
         parts = [*health.error_rate(report), *writers, *health.breakdown("By note", report.by_file)]
         self._rate.show(parts, from_top=False)
         weeks = {date.fromisoformat(monday): r.error_rate for monday, r in report.by_week.items()}
-        shares = {f"{d.day} {d:%b}": share for d, share in weeks.items() if share is not None}
+        shares = {
+            f"{d.day} {d:%b} {share:.0%}": share for d, share in weeks.items() if share is not None
+        }
         self._trend.border_title = Text("Error rate by the week written")
         self._trend.display = bool(shares)
         self._trend.plot(shares)
@@ -136,16 +140,20 @@ class HealthTab(EntryView[Checkup, Finding]):
         await choose_window(self.app, "The error rate of", "All time")
 
     async def do_export(self) -> None:
-        assert self._checkup
         usual = folder(Path.home() / f"memtui-report-{clock.today()}.md")
-        if answers := await self.app.ask(Form("Save the report", [Field("As .md or .csv", usual)])):
-            path = Path(answers[0]).expanduser().resolve()
-            if path.is_relative_to(self.session.memory.root):
-                raise MemtuiError("Save it outside the memory, or the agent will read it")
-            render = as_csv if path.suffix.lower() == ".csv" else as_markdown
+        await fill_in(self.app, "Save the report", [Field("As .md or .csv", usual)], self._save)
+
+    async def _save(self, name: str) -> None:
+        path, memory = Path(os.path.expanduser(name)).resolve(), self.session.memory
+        if path.is_relative_to(memory.root):
+            raise MemtuiError("Save it outside the memory, or the agent will read it")
+        report = await self.app.jobs.in_order(lambda: memory.report(self.session.window))
+        try:
             with path.open("x", encoding="utf-8") as file:
-                file.write(render(self._checkup.report))
-            self.app.say(f"Saved {folder(path)}")
+                file.write((as_csv if path.suffix.lower() == ".csv" else as_markdown)(report))
+        except OSError as error:
+            raise MemtuiError(f"Cannot save it there: {error.strerror}") from None
+        self.app.say(f"Saved {folder(path)}")
 
 
 def _finding_row(finding: Finding) -> Row:

@@ -90,7 +90,7 @@ class TimelineTab(EntryView[list[Day], Change | Fold]):
             title = day(last) if first == last else f"{day(first)} to {day(last)}"
             return Span(title, first - timedelta(days=1), last)
         if isinstance(moment, Run):
-            return Span(f"Dream of {day(here.date)}", moment.base, moment.tip, moment.id)
+            return Span(days.run_name(moment), moment.base, moment.tip, moment.id)
         parent = next(iter(moment.parents), None)
         return Span(f"Commit {moment.short}", parent, moment.hash, moment.hash)
 
@@ -143,8 +143,8 @@ class TimelineTab(EntryView[list[Day], Change | Fold]):
     def _draw(self, row: Change | Fold) -> Row:
         if isinstance(row, Change):
             return changes.change_row(row)
-        sign = "▿" if row.name in self._unfolded else "▹"
-        return Text(f"{sign} {len(row.changes)} {row.name}", "muted"), Text()
+        state = "Enter folds" if row.name in self._unfolded else "Enter unfolds"
+        return Text(f"… {len(row.changes)} {row.name}", "muted"), Text(state, "muted")
 
     def subject_of(self, row: Change | Fold) -> Entry | None:
         return row.entry if isinstance(row, Change) else None
@@ -228,11 +228,17 @@ class TimelineTab(EntryView[list[Day], Change | Fold]):
         span, here = self._span, self._day()
         if span is None or here is None:
             raise UnavailableError("There is nothing to revert yet")
-        title, target = span.title, span.run
-        if not target and here.runs and not self._anchor:
-            run = here.runs[-1]
-            options = {"r": f"The dream at {run.commits[0].date:%H:%M}", "d": "The whole day"}
-            if not (answer := await self.app.ask(Choice(f"Revert what, of {title}?", options))):
-                return
-            title, target = (f"Dream of {title}", run.id) if answer == "r" else (title, "")
-        await self.app.open_page(RevertPage(title, target or f"{span.start}..{span.end}"))
+        whole = f"{span.start}..{span.end}"
+        if span.run or self._anchor:
+            await self.app.open_page(RevertPage(span.title, span.run or whole))
+            return
+        # A day holds all sorts, the person's own fixes too, so it is never reverted unasked.
+        runs = here.runs or [r for one in self._days if one.date < here.date for r in one.runs][-1:]
+        named = ((days.run_name(run), run.id) for run in reversed(runs))
+        targets = dict(zip("r23456789", named, strict=False)) | {
+            "d": (f"All of {span.title}", whole)
+        }
+        if key := await self.app.ask(
+            Choice("Revert", {k: name for k, (name, _) in targets.items()})
+        ):
+            await self.app.open_page(RevertPage(*targets[key]))

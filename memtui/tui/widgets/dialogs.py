@@ -12,7 +12,7 @@ from textual.widgets import Input, Static, TextArea
 
 from memtui.notes.display import one_line
 from memtui.tui.actions import key_name
-from memtui.tui.render.text import hints, line
+from memtui.tui.render.text import Hanging, hints, line
 from memtui.tui.widgets.modal import Dialog
 from memtui.tui.widgets.rows import Rows
 
@@ -20,26 +20,29 @@ _STEPS = {"down": 1, "j": 1, "up": -1, "k": -1, "pagedown": 10, "pageup": -10}
 
 
 class Choice(Dialog[str]):
-    """Answers with the key of an option. Enter takes the first."""
+    """Answers with the key of an option."""
 
     def __init__(
-        self, title: str, options: Mapping[str, Text | str], body: Sequence[RenderableType] = ()
+        self,
+        title: str,
+        options: Mapping[str, Text | str],
+        body: Sequence[RenderableType] = (),
+        leave: str = "Cancel",
     ) -> None:
         super().__init__(title, body)
-        self._options = options
+        self._options, self._leave = options, leave
 
     def controls(self) -> ComposeResult:
-        options = {**self._options, "escape": "Cancel" if self._options else "Close"}
+        options = {**self._options, "escape": self._leave}
         lines = (
-            Text.assemble((f"{key_name(key):>5}  ", "key"), label) for key, label in options.items()
+            Hanging(Text(f"{key_name(key):>5} ", "key"), Text.assemble(label))
+            for key, label in options.items()
         )
         yield Static(Group(*lines), markup=False)
 
     def take_key(self, key: str) -> bool:
         if key in self._options:
             self.close(key)
-        elif key == "enter":
-            self.close(next(iter(self._options), None))
         elif key in _STEPS:
             for body in self.query(VerticalScroll):
                 body.scroll_relative(y=_STEPS[key], animate=False)

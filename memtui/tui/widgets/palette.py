@@ -8,7 +8,7 @@ from textual.widgets import Input
 
 from memtui.tui.actions import Action
 from memtui.tui.widgets.modal import Dialog
-from memtui.tui.widgets.rows import Row, Rows
+from memtui.tui.widgets.rows import Label, Row, Rows
 
 
 class Palette(Dialog[str]):
@@ -18,7 +18,7 @@ class Palette(Dialog[str]):
         super().__init__("Commands")
         self._actions = actions
         self._words: list[str] = []
-        self._rows = Rows(_row, lambda action: action.name, lambda: None)
+        self._rows = Rows(_row, lambda action: action, lambda: None)
 
     def controls(self) -> ComposeResult:
         yield Input(placeholder="Type to find an action", compact=True)
@@ -36,7 +36,7 @@ class Palette(Dialog[str]):
         self._words = words
         found = [a for a in self._actions if all(w in f"{a.label} {a.help}".lower() for w in words)]
         found.sort(key=lambda action: not action.label.lower().startswith(" ".join(words)))
-        self._rows.fill(found, from_top=True)
+        self._rows.fill(found or [Label("No action matches", "muted")], from_top=True)
 
     def take_key(self, key: str) -> bool:
         if key not in ("up", "down", "enter"):

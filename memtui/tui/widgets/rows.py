@@ -126,7 +126,8 @@ class Rows(Pane, Generic[T]):
             text = _fitted(Text.assemble(" ", safe_line(line.words, line.style)), Text(), width)
         else:
             is_selected = bool(self.selected) and self.key(line) in self.selected
-            sign = "●" if is_selected else "▸" if n == self._cursor else " "
+            cursor = "▸" if self.is_active else "▹"
+            sign = "●" if is_selected else cursor if n == self._cursor else " "
             left, right = self._draw(line)
             text = _fitted(Text.assemble((sign, "key"), left), right, width)
         console = self.app.console

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from textual.color import Color
 from textual_plotext import PlotextPlot
 
-_COLUMNS_PER_BAR = 8
+_COLUMNS_PER_BAR = 13
 
 
 class Trend(PlotextPlot):

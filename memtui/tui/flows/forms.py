@@ -1,0 +1,50 @@
+"""Ask until the answer is accepted, so that a refusal never costs what was typed."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from rich.console import RenderableType
+
+from memtui.errors import CancelledError, MemtuiError
+from memtui.tui.render.text import plain
+from memtui.tui.widgets.dialogs import Field, Form
+from memtui.tui.widgets.modal import Dialog
+
+if TYPE_CHECKING:
+    from memtui.tui.app import MemtuiApp
+
+T = TypeVar("T")
+
+
+async def until_accepted(
+    app: "MemtuiApp",
+    draft: T,
+    dialog: Callable[[T, list[RenderableType]], Dialog[T]],
+    submit: Callable[[T], Awaitable[object]],
+) -> None:
+    """`dialog` is built from the draft so far, and the reason why it was refused."""
+    problem: list[RenderableType] = []
+    while (answer := await app.ask(dialog(draft, problem))) is not None:
+        try:
+            await submit(answer)
+            return
+        except CancelledError:
+            raise
+        except MemtuiError as error:
+            draft, problem = answer, [plain(f"{error.message}\n{error.hint}".strip(), "bad")]
+
+
+async def fill_in(
+    app: "MemtuiApp",
+    title: str,
+    fields: Sequence[Field],
+    submit: Callable[..., Awaitable[object]],
+    *body: RenderableType,
+) -> None:
+    """`submit` takes one argument for each field."""
+
+    def form(values: list[str], problem: list[RenderableType]) -> Form:
+        filled = [field._replace(value=value) for field, value in zip(fields, values, strict=True)]
+        return Form(title, filled, [*body, *problem])
+
+    await until_accepted(app, [f.value for f in fields], form, lambda values: submit(*values))
