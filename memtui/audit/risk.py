@@ -12,13 +12,16 @@ from memtui.audit.checks.finding import Finding
 from memtui.audit.checks.registry import CHECKS
 from memtui.audit.checks.results import findings_by_entry
 from memtui.audit.view import View
+from memtui.notes.entry import Entry
 
 _REMOVED_BY_DREAM = 22
 _WRITTEN_BY_DREAM = 10
 _ALWAYS_LOADED = 8
 _NO_SOURCE = 3
+_ECHO = 2
 _MOST_FOR_AGE = 6
 _OLD_DAYS = 30
+_SOME_SOURCED = 0.1
 _ABOUT_DREAMS = ("lossy-dream", "overgeneralised")
 # A second reason adds to the first, but many slight ones never outweigh a grave one.
 _FURTHER_REASON = 0.2
@@ -40,15 +43,22 @@ class Risks:
     @cached_property
     def pressing(self) -> set[int]:
         """The live versions with an error or a warning, which lead the backlog."""
-        return self._versions(lambda finding: finding.severity != "info")
+        return self._versions(lambda f, entry: f.severity != "info" and not _is_echo(f, entry))
 
     @cached_property
     def returned(self) -> set[int]:
         """The comebacks. Where the very words are back, their old verdict must not hide them."""
-        return self._versions(lambda finding: finding.code == "comeback")
+        return self._versions(lambda finding, _: finding.code == "comeback")
 
-    def _versions(self, test: Callable[[Finding], bool]) -> set[int]:
-        entries = (entry for entry, own in self._findings.items() if any(map(test, own)))
+    @cached_property
+    def _expects_sources(self) -> bool:
+        """Where hardly any entry has a source, lacking one does not set an entry apart."""
+        snapshot = self._view.snapshot
+        sourced = [bool(snapshot.sources(e)) for e in snapshot.entries if snapshot.is_judged(e)]
+        return sum(sourced) >= len(sourced) * _SOME_SOURCED
+
+    def _versions(self, test: Callable[[Finding, Entry], bool]) -> set[int]:
+        entries = (e for e, own in self._findings.items() if any(test(f, e) for f in own))
         return set(map(self._history.version, entries))
 
     def of(self, version: int) -> Risk:
@@ -65,18 +75,18 @@ class Risks:
         entry, commit = history.entry(version), history.commit(record.wording)
         is_live = version in history.live
         found = self._findings.get(entry, ()) if is_live else ()
-        reasons = [(_weight(finding), finding.reason(entry)) for finding in found]
+        reasons = [(_weight(finding, entry), finding.reason(entry)) for finding in found]
         is_implied = any(finding.code in _ABOUT_DREAMS for finding in found)
         if history.writer(commit) == "dream" and not is_implied:
             reasons.append((_WRITTEN_BY_DREAM, "A dream wrote these words"))
         if is_live and snapshot.is_always_loaded(entry):
             reasons.append((_ALWAYS_LOADED, "The agent reads it in every session"))
-        if is_live and not snapshot.sources(entry):
+        if is_live and self._expects_sources and not snapshot.sources(entry):
             reasons.append((_NO_SOURCE, "It has no source"))
         days = int((self._today - commit.time) // 86_400) + 1
         if days >= _OLD_DAYS and not self._was_reviewed(version):
             weight = min(days / _OLD_DAYS, _MOST_FOR_AGE)
-            reasons.append((weight, f"It is {days} days old and has never been reviewed"))
+            reasons.append((weight, f"These words are {days} days old and were never reviewed"))
         return reasons
 
     def _was_reviewed(self, version: int) -> bool:
@@ -85,5 +95,12 @@ class Risks:
         return any(verdict and verdict.at.timestamp() < self._today for verdict in given)
 
 
-def _weight(finding: Finding) -> float:
+def _weight(finding: Finding, entry: Entry) -> float:
+    if _is_echo(finding, entry):
+        return _ECHO
     return CHECKS[finding.code].weight * (0.5 if finding.severity == "info" else 1)
+
+
+def _is_echo(finding: Finding, entry: Entry) -> bool:
+    """One lost file breaks many links, and says nothing of the facts beside them: one leads."""
+    return finding.code == "broken-link" and entry != finding.entries[0]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from memtui import clock
 from memtui.errors import MemtuiError, NotFoundError
 from memtui.history.days import list_days, require_day
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.recall.lines import UNSORTED, change_line, entry_lines, event_lines
 from memtui.recall.page import Line, Page, safe
@@ -84,7 +85,7 @@ class Explorer:
         for day in reversed(list_days(self._view.history)):
             if last is None or day.date <= last:
                 counts = ", ".join(f"{n} {kind}" for kind, n in day.counts.most_common())
-                dreams = f"; {len(day.runs)} dream run(s)" if day.runs else ""
+                dreams = f"; {count(len(day.runs), 'dream run')}" if day.runs else ""
                 yield Line("", "", UNSORTED, str(day.date), (counts or "no entry changed") + dreams)
 
     def _diff(self, span: str) -> Iterator[Line]:

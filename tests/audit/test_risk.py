@@ -34,7 +34,7 @@ def test_an_old_entry_with_a_finding_leads_the_backlog_until_that_is_dismissed(r
     memory = repo.open()
     first = memory.queue(1).items[0]
     assert first.entry.text == "Ship it tomorrow"
-    assert "103 days old and has never been reviewed" in " ".join(first.reasons)
+    assert "103 days old and were never reviewed" in " ".join(first.reasons)
     memory.dismiss(memory.check())
     assert first.entry.text not in order(memory, 1)
 
@@ -47,3 +47,10 @@ def test_judging_does_not_move_the_queue(repo):
     for item, verdict in zip(memory.queue(1).items, verdicts, strict=True):
         memory.flag(item, verdict)
         assert order(memory, 1) == before
+
+
+def test_what_many_entries_share_sets_few_apart(repo):
+    repo.commit({"a.md": "- Tea is in [[gone]]\n- Cups are in [[gone]]\n"})
+    tea, cups = (item for item in repo.open().queue().items if "gone" in item.entry.text)
+    assert tea.risk > 10 * cups.risk
+    assert cups.reasons == ("The link to “gone” leads to no file",)

@@ -9,6 +9,9 @@ from memtui.changes.markers import marker_blocks
 from memtui.notes.document import Document
 
 _MARKER = re.compile(r"(?:<{7,}|>{7,})(?: .*)?")
+_UNFINISHED = (
+    "The agent reads both sides of an unfinished merge: use the Conflicts tab, or `memtui resolve`"
+)
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
@@ -16,9 +19,8 @@ def find(subject: Subject) -> Iterator[Sighting]:
         blocks = marker_blocks(document)
         for block in blocks:
             sides = tuple(e for e in document.entries if block.line < e.line < block.end_line)
-            message = "The agent reads both sides of an unfinished merge: run `memtui resolve`"
             key = "".join((path, *block.a, *block.b))
-            yield Sighting(key, message, sides, at=(path, block.line))
+            yield Sighting(key, _UNFINISHED, sides, at=(path, block.line))
         whole = {line for block in blocks for line in (block.line, block.end_line)}
         for line in _marker_lines(document):
             if line not in whole:

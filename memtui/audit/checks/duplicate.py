@@ -31,10 +31,10 @@ def find(subject: Subject) -> Iterator[Sighting]:
                 )
 
 
-def merge_entries(entries: Sequence[Entry], text: str | None = None) -> tuple[Edit, ...]:
-    """Keep the first of `entries`, reworded to `text` if given, with the metadata of them all."""
+def _merged(entries: Sequence[Entry]) -> tuple[Edit, ...]:
+    """Keep the first of `entries`, with the metadata of them all."""
     kept, *others = entries
-    return (Reword(kept, text, merged_metadata(entries)), *map(Remove, others))
+    return (Reword(kept, meta=merged_metadata(entries)), *map(Remove, others))
 
 
 def merged_metadata(entries: Sequence[Entry]) -> dict[str, list[str]]:
@@ -103,7 +103,7 @@ def _sighting(snapshot: Snapshot, key: str, copies: list[Entry]) -> Sighting:
     is_exact = len({entry.block.normal for entry in copies}) == 1
     fix = Fix(
         f"Keep the one at {first.place}, with every source and the earliest date",
-        merge_entries(copies),
+        _merged(copies),
         lossless=is_exact and _is_lossless(snapshot, copies),
     )
     how = "is also at" if is_exact else "is nearly the same as the entry at"
