@@ -1,12 +1,13 @@
 """`relative-date`: "tomorrow" is wrong from the day after it was written."""
 
+import re
 from collections.abc import Iterator
 from datetime import date
 
 from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
 from memtui.audit.checks.prose import own_words
-from memtui.audit.checks.setting import is_dated_record
+from memtui.audit.checks.setting import MONTH, is_dated_record
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import make_absolute, relative_dates
 from memtui.changes.edits import Reword
@@ -14,11 +15,13 @@ from memtui.history.history import History
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
 
+_MONTH_OF_YEAR = re.compile(rf"(?i){MONTH},? (?:\d\d?, )?\d{{4}}|\d{{4}}[-/年]\d")
+_COARSE = re.compile(r"(?i)month|year|[月年]")
+
 
 def find(subject: Subject) -> Iterator[Sighting]:
     for entry in subject.notes.entries:
-        if (phrases := relative_dates(entry.text)) and not is_dated_record(entry):
-            words = phrases[0].words
+        if words := _unanchored(entry):
             day = _written_on(subject.view.history, entry, words)
             if day and str(day) in entry.text:
                 continue  # the entry says when it was written
@@ -29,6 +32,15 @@ def find(subject: Subject) -> Iterator[Sighting]:
             written = f"; it was written on {day}" if day else ""
             message = f"“{words}” means another day each time it is read{written}"
             yield Sighting(entry.block.normal, message, (entry,), fix)
+
+
+def _unanchored(entry: Entry) -> str | None:
+    """Its first relative date. Under "April 2026", "last year" is clear and "today" is not."""
+    phrases = [phrase.words for phrase in relative_dates(entry.text)]
+    if not phrases or is_dated_record(entry):
+        return None
+    has_month = any(map(_MONTH_OF_YEAR.search, entry.headings))
+    return next((words for words in phrases if not (has_month and _COARSE.search(words))), None)
 
 
 def _written_on(history: History, entry: Entry, words: str) -> date | None:

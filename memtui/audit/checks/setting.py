@@ -22,6 +22,10 @@ _ONE_NOTE_EACH = re.compile(
 )
 _BOLD_TITLE = re.compile(r"\*\*[^*\n]{1,30}\*\*")
 _DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/年]\d{1,2}[-/月]\d")
+MONTH = r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(rf"(?i)\d{{4}}[-/年]\d\d?[-/月]\d|(?:{MONTH} \d\d?\w*|\d {MONTH}),? \d{{4}}")
+# The date in such a heading is that of the latest edit, not of each entry under it.
+_KEPT_CURRENT = re.compile(r"(?i)updated|current|latest|更新|当前|最新")
 _FIELD = re.compile(r"[^:：\n.。]{1,30}(?::[*_\s]|：)")
 _known_leads: WeakKeyDictionary[Document, list[Block | None]] = WeakKeyDictionary()
 
@@ -74,7 +78,12 @@ def same_subject(first: Setting, second: Setting) -> bool:
 def is_dated_record(entry: Entry) -> bool:
     """Under a date, beside one or led by one, an entry is a diary's, and its day is plain."""
     cells = entry.text.split("|") if entry.block.kind == "row" else [entry.text]
-    return any(_DATE_FIRST.match(text) for text in (*cells, *entry.headings))
+    return any(map(_DATE_FIRST.match, cells)) or any(map(_gives_a_day, entry.headings))
+
+
+def _gives_a_day(heading: str) -> bool:
+    is_inside = _DATE.search(heading) and not _KEPT_CURRENT.search(heading)
+    return bool(is_inside or _DATE_FIRST.match(heading))
 
 
 def opens_list(block: Block) -> bool:

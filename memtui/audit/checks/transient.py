@@ -18,7 +18,7 @@ _PASSING = re.compile(
     r"|temporarily (?:\w+ed|down|off|on|set|using|unavailable|broken)|pid:? \d{2,})\b"
     r"|^(?:still )?waiting (?:for|on) (?!.*\b(?:is|are|takes?)\b)|(?<![\w/])/tmp/\S*\d{3}"
     r"|刚才|刚刚|此刻|暂时|[本这]次会话|当前会话|今天[上中下]午|今天早上"
-    r"|(?:目前|现在|当前|^)正在|正在(?:排查|调试|等待)|临时(?:改|用|关|开|禁用|切|把)"
+    r"|(?:目前|现在|当前|^)正在(?!..的)|正在(?:排查|调试|等待)(?!的)|临时(?:改|用|关|开|禁用|切|把)"
 )
 _SECOND_SENTENCE = re.compile(r"[.;!?]\s+\S|[。；！？]\S")
 _CONDITION = re.compile(r"\b(?:if|when|while|unless|whether)\b|如果|每当")

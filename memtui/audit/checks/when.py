@@ -50,6 +50,8 @@ _HABIT = re.compile(
     r"|^\W*(?:if|when)\b"
     r"|每[天日次周月晚]|总是|默认|如果|[今昨][天日]的?(?:日期|日志|日程|天气|新闻|头条)"
 )
+# So it is in a line that says what a command does.
+_USAGE = re.compile(r"`[^`\s]+ [^`]+` *[—–:：-]")
 _ABSOLUTE = re.compile(r"\d{4}[-/年]\d{1,2}|\d{1,2}月\d{1,2}[日号]")
 AS_OF = re.compile(r"(?i)\bas of (?:[a-z]{3,9}\.? )?\d|截至 ?\d")
 _PREPOSITION = re.compile(
@@ -67,7 +69,7 @@ class Phrase(NamedTuple):
 @remembered
 def relative_dates(text: str) -> tuple[Phrase, ...]:
     """Those outside code, quotations, standing rules and sentences that give the date too."""
-    if not _HINT.search(text.lower()) or AS_OF.search(text):
+    if not _HINT.search(text.lower()) or AS_OF.search(text) or _USAGE.match(text):
         return ()
     prose = own_words(text)
     phrases = [

@@ -131,3 +131,18 @@ def test_a_name_a_routine_and_an_entry_that_gives_its_own_day_are_quiet(found):
         "- Ann reads USA Today\n- 早报包含今日日程\n- Read tonight: [study](2026-10-05-study.md)\n"
     )
     assert found("relative-date", {"a.md": text}) == []
+
+
+def test_a_heading_dates_what_stands_under_it_as_finely_as_it_is_dated(found):
+    sections = {
+        "Day 3 — February 24, 2026": "Shipped today, still debugging the rest",
+        "Outage (2026-03-17 15:22)": "Restarted today",
+        "Farm (April 2026)": "Planted last year",
+        "Usage": "`log --summary` — shows what was sold today",
+        "目录": "当前正在处理的草稿放在这里",
+        "Plans (April 2026)": "Sow tomorrow",
+        "Tasks (updated 2026-03-17)": "Prune tomorrow",
+    }
+    files = {"a.md": "".join(f"## {heading}\n- {text}\n" for heading, text in sections.items())}
+    assert [finding.line for finding in found("relative-date", files)] == [12, 14]
+    assert found("transient") == []
