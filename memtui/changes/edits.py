@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from memtui.changes.placing import neutral_place, section_end
 from memtui.errors import DecisionNeededError, MemtuiError
 from memtui.notes.block import BULLET, LINE, Block
 from memtui.notes.document import Document
@@ -42,7 +43,7 @@ class Remove:
 
 @dataclass(frozen=True)
 class Append:
-    """Add a list item at the end of a section or a file, making either if need be."""
+    """Add a list item to a file, at the end of a section if named. Either is made if need be."""
 
     path: str
     text: str
@@ -66,10 +67,10 @@ def apply_edits(snapshot: Snapshot, edits: Iterable[Edit]) -> dict[str, bytes | 
             raise MemtuiError(f"{path} cannot be edited: {document.skipped}")
         text = _edit_entries(snapshot, path, [edit for edit in own if not isinstance(edit, Append)])
         if path not in snapshot.files:
-            text = _new_note(path)
+            text = f"# {title_of(path)}\n"
         for edit in own:
             if isinstance(edit, Append):
-                text = _append(text, edit, document.newline)
+                text = _append(text, edit, document.newline, snapshot.role(path) == "log")
         if (data := document.encoding.encode(text)) != snapshot.data(path):
             files[path] = data
     return files
@@ -183,7 +184,7 @@ def _reworded(block: Block, edit: Reword, newline: str) -> str:
     if block.kind == "item":
         text = re.sub(r"^[-*+•][ \t]+", "", text)
     text, typed = split_metadata(text)
-    suffix = update_metadata(block.suffix, {**parse_metadata(typed), **edit.meta})
+    suffix = update_metadata(block.suffix, {**edit.meta, **parse_metadata(typed)})
     raw = block.rewritten(text, suffix, newline)
     if block.kind != "row":
         _require_one_entry(raw, block.kind)
@@ -210,14 +211,14 @@ def _require_one_entry(raw: str, kind: str) -> None:
         )
 
 
-def _new_note(path: str) -> str:
+def title_of(path: str) -> str:
     words = re.sub(r"[-_]+", " ", posixpath.splitext(posixpath.basename(path))[0]).strip()
-    return f"# {words[:1].upper()}{words[1:]}\n"
+    return words[:1].upper() + words[1:]
 
 
-def _append(text: str, edit: Append, newline: str) -> str:
+def _append(text: str, edit: Append, newline: str, is_log: bool) -> str:
     blocks = parse_blocks(text)
-    end = _section_end(blocks, edit.heading)
+    end = section_end(blocks, edit.heading) if edit.heading else neutral_place(blocks, is_log)
     before = "".join(block.raw + block.gap for block in blocks[:end])
     after = text[len(before) :]
     last = blocks[:end][-1] if blocks[:end] else None
@@ -246,16 +247,3 @@ def _outermost_at_end(blocks: list[Block]) -> Block | None:
     tops = [block for block in reversed(blocks) if not block.up]
     items = takewhile(lambda block: block.kind == "item", tops)
     return min(items, key=lambda item: _indent(item.raw), default=next(iter(tops), None))
-
-
-def _section_end(blocks: list[Block], heading: str | None) -> int | None:
-    """Where a section's own entries end; None if there is no such section.
-
-    With no heading: above `## Index`, whose links come last, or else the end of the file.
-    """
-    titles = [(n, b.title.casefold()) for n, b in enumerate(blocks) if b.kind == "heading"]
-    if heading is None:
-        index = (n for n, title in titles if title == "index" and blocks[n].level > 1)
-        return next(index, len(blocks))
-    start = next((n for n, title in titles if title == heading.casefold()), None)
-    return None if start is None else next((n for n, _ in titles if n > start), len(blocks))

@@ -1,11 +1,10 @@
 """Notes come and go in their layout's own style, and the index follows."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from memtui.changes.edits import Append, Remove, apply_edits, note_path
+from memtui.changes.edits import Append, Remove, apply_edits, note_path, title_of
 from memtui.errors import MemtuiError
 from memtui.notes.document import Document
 from memtui.notes.front_matter import front_matter_field
@@ -94,7 +93,7 @@ def drop_emptied_facts(snapshot: Snapshot, files: Files) -> Files:
 
 def start_note(snapshot: Snapshot, path: str, first_entry: str) -> bytes:
     """What a new note holds above its first entry."""
-    return snapshot.layout.note_head(NewNote(path, _title(path), _summary(first_entry))).encode()
+    return snapshot.layout.note_head(NewNote(path, title_of(path), _summary(first_entry))).encode()
 
 
 def split_machine_data(snapshot: Snapshot, path: str) -> tuple[bytes, bytes]:
@@ -119,14 +118,9 @@ def _appended(snapshot: Snapshot, addition: Append) -> bytes:
 def _index_line(note: Document, wiki: bool) -> str:
     if wiki and fits_wiki_link(note.path):
         return f"[[{spell_target(note.path, wiki=True)}]]"
-    label = re.sub(r"[\[\]`]", "", _title(note.path))
+    label = re.sub(r"[\[\]`]", "", title_of(note.path))
     hook = _summary(front_matter_field(note, "description"))
     return f"[{label}]({spell_target(note.path, wiki=False)})" + (f" — {hook}" if hook else "")
-
-
-def _title(path: str) -> str:
-    words = re.sub(r"[-_]+", " ", posixpath.splitext(posixpath.basename(path))[0]).strip()
-    return words[:1].upper() + words[1:]
 
 
 def _summary(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 
 from memtui.changes.edits import Reword, apply_edits, find_again, note_path, start_with_marker
 from memtui.changes.growth import drop_emptied_facts, link_from_index, memory_path, start_note
+from memtui.changes.placing import neutral_place
 from memtui.errors import MemtuiError, NotFoundError
 from memtui.notes.block import BULLET, LINE, Block
 from memtui.notes.document import Document
@@ -40,7 +41,7 @@ def move_file(snapshot: Snapshot, path: str, name: str) -> Files:
 
 
 def move_entry(snapshot: Snapshot, entry: Entry, name: str) -> Files:
-    """Move an entry, with all that is nested under it, to the end of another note."""
+    """Move an entry, with all that is nested under it, to another note."""
     path = memory_path(snapshot, name)
     entry = find_again(snapshot.document(entry.path), entry)
     if path == entry.path:
@@ -140,13 +141,9 @@ def _landing(
     snapshot: Snapshot, target: Document, source: Document, entry: Entry
 ) -> tuple[int, list[str]]:
     """The position among the target's blocks, and the lines that must come before the entry."""
-    blocks, layout = target.blocks, snapshot.layout
-    closing = {
-        layout.machine_heading,
-        layout.index_heading if target.path == snapshot.index else "",
-    }
-    titles = (n for n, b in enumerate(blocks) if b.kind == "heading" and b.title in closing - {""})
-    end = next(titles, len(blocks))
+    blocks, machine = target.blocks, snapshot.layout.machine_heading or None
+    rebuilt = (n for n, b in enumerate(blocks) if b.kind == "heading" and b.title == machine)
+    end = neutral_place(blocks[: next(rebuilt, None)], snapshot.role(target.path) == "log")
     if entry.block.kind != "row":
         return end, [] if entry.block.kind == "item" and _bullet(blocks[:end]) else [""]
     head = next((b for b in reversed(source.blocks[: entry.index]) if b.kind != "row"), None)

@@ -1,10 +1,17 @@
-"""Whether the same words in two places state the same fact."""
+"""What an entry's place adds to its words."""
 
 import re
 
+from memtui.notes.block import Block
 from memtui.notes.document import Document
 
 _FIELD = re.compile(r"[^:：\n]{1,24}[:：][*_]* ?\S{1,24}(?: \S+){0,2}|[A-Za-z/.]+|\w{1,3}")
+_LABEL = re.compile(r"(?:[:：][*_]*|^(\*\*|__)[^*_\n]+\1)\Z")
+
+
+def is_label(block: Block) -> bool:
+    """Whether it is a line such as `Forbidden:`, which gives the list below it its meaning."""
+    return block.kind == "paragraph" and bool(_LABEL.search(block.text))
 
 
 def is_field(text: str) -> bool:

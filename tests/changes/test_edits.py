@@ -150,6 +150,9 @@ def test_an_entry_is_found_again_after_others_came():
         ("1. a\r\n  - b\r\n", None, "1. a\r\n  - b\r\n2. new\r\n"),
         ("- a\n\n## Index\n- [[x]]\n", None, "- a\n- new\n\n## Index\n- [[x]]\n"),
         ("## A\n- a\n\n## B\n", "a", "## A\n- a\n- new\n\n## B\n"),
+        ("Intro\n\nNever:\n- a\n", None, "Intro\n\n- new\n\nNever:\n- a\n"),
+        ("# T\n## Do\n- a\n## Never\n", None, "# T\n\n- new\n\n## Do\n- a\n## Never\n"),
+        ("# T\n## Facts\n- a\n", None, "# T\n## Facts\n- a\n- new\n"),
         ("- a\n", "New", "- a\n\n## New\n\n- new\n"),
     ],
 )

@@ -1,21 +1,12 @@
-import subprocess
-import sys
-from pathlib import Path
+from functools import partial
 
 import pytest
 
+from tests.curate.faults import start_child, wait
 from tests.layouts.samples import SAMPLES
 from tests.repos import texts
 
 INDEX = "# Memory\n\n- Likes tea [added: 2026-10-01]\n\n## Index\n\n- [[ci]]\n"
-ADDER = """
-import sys
-from memtui.cli.main import run
-path, name, count = sys.argv[1:]
-for n in range(int(count)):
-    if run(["-C", path, "add", f"Fact {n} from {name}", "--file", f"topic-{n % 3}"]):
-        sys.exit(1)
-"""
 
 
 @pytest.fixture
@@ -77,6 +68,11 @@ def test_a_nested_entry_is_not_the_same_fact(memory):
     assert not memory.add("Always").reinforced
 
 
+def test_a_field_of_another_note_is_not_the_same_fact(repo):
+    repo.commit({"MEMORY.md": "# Memory\n", "ana.md": "- Role: engineer\n"})
+    assert not repo.open().add("Role: engineer", file="bo").reinforced
+
+
 def test_a_near_entry_is_pointed_out_and_both_stay(repo, memory):
     ran = repo.memtui("add", "Never squash pull requests")
     assert "Similar: ci.md:3  Squash pull requests" in ran.out
@@ -136,12 +132,16 @@ def test_a_dry_run_shows_the_entry_and_writes_nothing(repo, memory):
 
 
 def test_eight_processes_add_at_once(repo, memory, scaled):
-    count, source = scaled(20), Path(__file__).parents[2]
-    adders = [
-        subprocess.Popen([sys.executable, "-c", ADDER, repo.path, name, str(count)], cwd=source)
-        for name in "abcdefgh"
-    ]
-    assert [adder.wait() for adder in adders] == [0] * 8
+    count = scaled(20)
+
+    def add_all(name):
+        for n in range(count):
+            assert not repo.memtui(
+                "add", f"Fact {n} from {name}", "--file", f"topic-{n % 3}"
+            ).status
+
+    adders = [start_child(partial(add_all, name)) for name in "abcdefgh"]
+    assert list(map(wait, adders)) == [0] * 8
     found = texts(memory.entries())
     expected = [f"Fact {n} from {name}" for name in "abcdefgh" for n in range(count)]
     assert sorted(text for text in found if text.startswith("Fact")) == sorted(expected)

@@ -146,10 +146,10 @@ def test_diffmem_refuses_while_a_live_process_holds_its_lock(home):
     assert repo.memtui(*edit).status == 0
 
 
-def test_diffmem_entries_go_above_the_section_that_it_rebuilds(home):
+def test_diffmem_entries_go_outside_its_blocks_and_the_section_that_it_rebuilds(home):
     repo, memory, _ = snapshot_of("diffmem", home)
     memory.add("Cycles to work", SAMPLES["diffmem"].billing)
-    assert "\n- Cycles to work [added: 2026-10-12]\n\n## SEMANTIC INDEX\n{" in repo.read(
+    assert "\n- Cycles to work [added: 2026-10-12]\n\n/START\n" in repo.read(
         SAMPLES["diffmem"].billing
     )
     ran = repo.memtui("rm", "index.md:4")

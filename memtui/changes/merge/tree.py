@@ -1,19 +1,17 @@
 """A file as a tree: sections, tables and lists hold their entries, and items their children."""
 
-import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from memtui.changes.subject import is_label
 from memtui.notes.block import Block
 from memtui.notes.document import Document
 
 # A title opens its file but holds nothing, so that adding one moves no entry.
-# A label is a line such as `Forbidden:`, which gives the list below it its meaning.
 Shape = Literal["file", "front_matter", "title", "section", "table", "label", "plain"]
 
-_LABEL = re.compile(r"(?:[:：][*_]*|^(\*\*|__)[^*_\n]+\1)\Z")
 _NOTHING = Block("blank", "")
 
 
@@ -97,7 +95,7 @@ def _grow(document: Document) -> Node:
 def _shape(block: Block, follows_a_heading: bool) -> Shape:
     if block.kind == "heading" and not block.up:
         return "section" if follows_a_heading or block.level > 1 else "title"
-    if block.kind == "paragraph" and _LABEL.search(block.text):
+    if is_label(block):
         return "label"
     if block.kind == "table_head":
         return "table"
