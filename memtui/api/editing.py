@@ -11,7 +11,7 @@ from memtui.notes.entry import Entry
 
 class Editing(Base):
     def edit(self, ref: Ref, text: str, **options: Unpack[WriteOptions]) -> Outcome:
-        """Replace an entry's text, as one commit. Its marker and metadata stay."""
+        """Replace an entry's text, as one commit. Its metadata stays, less any `[flag: …]`."""
         from memtui.curate.editing import edit
 
         return edit(self._store, self.entry(ref), text, **options)

@@ -28,7 +28,7 @@ def edit(
     commit_pending: CommitPending = False,
     as_json: Json = False,
 ) -> None:
-    """Correct an entry's text. Its metadata stays."""
+    """Correct an entry's text. Its metadata stays, less a mark."""
     memory = open_memory(context)
     outcome = memory.edit(ref, text, **write_options(yes, dry_run, commit_pending))
     output.print_outcome(memory, outcome, as_json)

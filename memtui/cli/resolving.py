@@ -1,5 +1,6 @@
 """Commands for conflicts, the merge driver and syncing."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -59,10 +60,10 @@ def resolve(
         written = {"commit": outcome.commit, "notes": outcome.notes}
         output.print_json(_state_json(memory, state, settled) | written)
     else:
-        output.say(*_settled_lines(settled), *_state_lines(state))
-        output.say(*output.change_lines(outcome.changes), *outcome.notes)
-        if outcome.commit or not (state or abort):
+        output.say(*_settled_lines(settled), *output.change_lines(outcome.changes), *outcome.notes)
+        if outcome.commit or not (state or abort or outcome.notes):
             output.say(f"Committed {outcome.commit[:10]}." if outcome.commit else "No conflicts.")
+        output.say(*_state_lines(state))
     would_finish = (auto or conflict) and dry_run and not (state.undecided or state.left_to_git)
     raise typer.Exit(1 if state and not (abort or would_finish) else 0)
 
@@ -137,6 +138,10 @@ def _finish(
         if state.left_to_git or (state == earlier and not done.commit):
             break
         settled += state.settled
+    if total.commit and state.undecided:
+        total = replace(
+            total, notes=(*total.notes, f"The {state.kind} went on, and stopped again.")
+        )
     return state, total, settled
 
 
@@ -176,4 +181,6 @@ def _state_lines(state: "Resolution") -> list[str]:
     lines += [""] + [f"Left to git: {path}" for path in state.left_to_git]
     if state.undecided:
         return [*lines, "Decide with `memtui resolve ID --take a|b|both|neither`."]
+    if state.left_to_git:
+        return [*lines, "Resolve those and `git add` them. Then `memtui resolve --auto` finishes."]
     return [*lines, "Nothing in the memory needs a decision: `memtui resolve --auto` finishes."]

@@ -128,6 +128,8 @@ def _show(memory: Memory, result: "Reverted", as_json: bool, more: output.Data) 
         return
     for conflict in result.conflicts:
         output.say(*conflict_lines(conflict, "as that change left it", "now", "before it"))
+    if result.undone and result.paths:
+        output.say(f"This takes back “{result.undone}”.")
     shown = {entry.path for change in result.changes for entry in (*change.before, *change.after)}
     output.say(*(f"file  {path}" for path in result.paths if path not in shown))
     output.print_outcome(memory, result, False)

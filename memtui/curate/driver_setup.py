@@ -5,6 +5,7 @@ import re
 import shlex
 import sys
 
+from memtui.errors import MemtuiError
 from memtui.history.store import Store
 
 NAME = "memtui"
@@ -26,6 +27,8 @@ def driver_command() -> str:
 def install_driver(store: Store) -> None:
     """For this clone and its linked worktrees. Installing again changes nothing."""
     repository = store.repository
+    if repository.plain:
+        raise MemtuiError("This folder is not a git repository, so git never merges it")
     for key, value in (("name", "memtui: merge by entry"), ("driver", driver_command())):
         repository.run("config", "--local", "--replace-all", f"merge.{NAME}.{key}", value)
     path = repository.common_dir / "info" / "attributes"

@@ -7,9 +7,11 @@ from typing import Unpack
 from memtui.audit.secrets import mask
 from memtui.changes.edits import Remove, Reword, apply_edits
 from memtui.changes.growth import drop_emptied_facts
+from memtui.changes.subject import is_label
 from memtui.curate.action import Outcome, WriteOptions
 from memtui.curate.writer import write
 from memtui.history.store import Store
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Files, Snapshot
 
@@ -17,42 +19,54 @@ _SECRET_NOTE = "Git history still holds the secret: change it wherever it is use
 
 
 def edit(store: Store, entry: Entry, text: str, **options: Unpack[WriteOptions]) -> Outcome:
-    subject, edits = f"Correct {_named([entry])}", [Reword(entry, text)]
+    subject = f"Correct {named([entry])}"
+    # A mark judged the old words.
+    edits = [Reword(entry, text, {} if text.strip() == entry.text else {"flag": []})]
     outcome = write(store, "edit", subject, lambda now: apply_edits(now, edits), **options)
     outcome = replace(outcome, notes=(*outcome.notes, *_left_as_it_was(store, entry)))
     return outcome if mask(text) != text else _with_secret_note(outcome, [entry])
 
 
 def remove(store: Store, entries: Sequence[Entry], **options: Unpack[WriteOptions]) -> Outcome:
-    def plan(now: Snapshot) -> Files:
-        return drop_emptied_facts(now, apply_edits(now, map(Remove, entries)))
+    files: Files = {}
 
-    subject = f"Remove {_named(entries)}"
+    def plan(now: Snapshot) -> Files:
+        nonlocal files
+        files = drop_emptied_facts(now, apply_edits(now, map(Remove, entries)))
+        return files
+
+    subject = f"Remove {named(entries)}"
     outcome = write(store, "rm", subject, plan, **options)
+    outcome = replace(outcome, notes=(*outcome.notes, *_side_effects(entries, files)))
     return _with_secret_note(outcome, entries)
 
 
 def mark(
     store: Store, entries: Sequence[Entry], value: str | None, **options: Unpack[WriteOptions]
 ) -> Outcome:
-    subject = f"Mark {_named(entries)} as {value}" if value else f"Unmark {_named(entries)}"
+    subject = f"Mark {named(entries)} as {value}" if value else f"Unmark {named(entries)}"
     edits = [Reword(entry, meta={"flag": [value] if value else []}) for entry in entries]
     return write(store, "mark", subject, lambda now: apply_edits(now, edits), **options)
 
 
-def _named(entries: Sequence[Entry]) -> str:
+def named(entries: Sequence[Entry]) -> str:
     """By place and never by text, which would live on in the log after its removal."""
     paths = {entry.path for entry in entries}
     what = "an entry" if len(entries) == 1 else f"{len(entries)} entries"
-    return f"{what} in {paths.pop() if len(paths) == 1 else f'{len(paths)} files'}"
+    return f"{what} in {paths.pop() if len(paths) == 1 else count(len(paths), 'file')}"
 
 
 def _left_as_it_was(store: Store, entry: Entry) -> Iterator[str]:
     """What the agent still reads beside a corrected entry."""
-    if flags := entry.meta.get("flag"):
-        yield f"It was marked {flags[0]}. `memtui flag REF ok --mark` takes a mark out."
     if (fact := store.work_tree().fact(entry.path)) and fact.description:
         yield f"The description of {entry.path} still says: {mask(fact.description)}"
+
+
+def _side_effects(removed: Sequence[Entry], files: Files) -> Iterator[str]:
+    for path in (path for path, data in files.items() if data is None):
+        yield f"{path} held nothing else, so it goes too, with any line that it has in the index."
+    for entry in (entry for entry in removed if is_label(entry.block)):
+        yield f"{entry.place} was a label: check how the list below it now reads."
 
 
 def _with_secret_note(outcome: Outcome, gone: Sequence[Entry]) -> Outcome:

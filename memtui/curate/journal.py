@@ -99,6 +99,10 @@ class Journal:
         before, after = self.record.before, self.record.after
         new = {after[path]: n for n, path in enumerate(after) if before[path] is None}
         for n, path in enumerate(after):
+            is_new_script = before[path] is None and not path.lower().endswith(".md")
+            if is_new_script and self._repository.was_executable(path):
+                mode = (self._folder / f"new-{n}").stat().st_mode
+                (self._folder / f"new-{n}").chmod(mode | (mode & 0o444) >> 2)
             if after[path] is None:
                 with suppress(FileNotFoundError):
                     status = self._disk.target(path).stat()

@@ -7,9 +7,9 @@ from typing import Unpack
 from memtui.changes.edits import Remove, apply_edits
 from memtui.changes.merge import REVERT, merge
 from memtui.curate.action import Outcome, WriteOptions
+from memtui.curate.editing import named
 from memtui.curate.writer import write
 from memtui.history.history import History
-from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Files, Snapshot
 
@@ -28,10 +28,7 @@ def restore(history: History, entries: Sequence[Entry], **options: Unpack[WriteO
                 files |= _bring_back(each, past, now.with_files(files))
         return files
 
-    paths = sorted({entry.path for entry in gone})
-    what = "an entry" if len(gone) == 1 else f"{len(gone)} entries"
-    subject = f"Restore {what} to {paths[0] if len(paths) == 1 else count(len(paths), 'file')}"
-    outcome = write(history.store, "restore", subject, plan, **options)
+    outcome = write(history.store, "restore", f"Restore {named(gone)}", plan, **options)
     if outcome.changes:
         return outcome
     return replace(outcome, notes=(*outcome.notes, "Nothing to restore: it is in the memory."))

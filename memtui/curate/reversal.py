@@ -27,6 +27,8 @@ class Reverted(Outcome):
     settled: tuple[Settled, ...] = ()
     # Every file that changes, also if none of its entries does.
     paths: tuple[str, ...] = ()
+    # For an undo, the subject of the action that it takes back.
+    undone: str = ""
 
 
 class LaterEditsError(DecisionNeededError):

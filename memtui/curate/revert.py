@@ -20,6 +20,7 @@ from memtui.notes.snapshot import Snapshot
 from memtui.notes.text import short_hash
 
 _SHORTEST_ID = 4
+_NO_NET_CHANGE = "together left the memory as it was"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class RevertPlan:
             )
         self.run = run
         self._history = history
+        first, last = run.commits[0], run.commits[-1]
+        self._name = first.short if first is last else f"{first.short} to {last.short}"
         self._before, self._after = store.at(run.base), store.at(run.tip)
         # What the run did, as `diff` shows it.
         self.changes: tuple[Change, ...] = tuple(diff(self._before, self._after))
@@ -81,9 +84,7 @@ class RevertPlan:
         **options: Unpack[WriteOptions],
     ) -> Reverted:
         request = Request(self._chosen(only), decisions, keep_later)
-        first, last = self.run.commits[0], self.run.commits[-1]
-        name = first.short if first is last else f"{first.short} to {last.short}"
-        what = f"the dream {name}" if self.run in self._history.runs else name
+        what = f"the dream {self._name}" if self.run in self._history.runs else self._name
         subject = f"Revert {what}" if request.only is None else f"Revert part of {what}"
         return self._explained(
             self._reversal.commit("revert", subject, request, **options), request
@@ -184,11 +185,14 @@ class RevertPlan:
 
     def _why_nothing(self, request: Request) -> str:
         if not self.changes and not self.file_changes:
-            return f"{self.run.id} changed nothing in the memory"
+            what = "changed nothing in the memory" if len(self.run.commits) == 1 else _NO_NET_CHANGE
+            return f"{self._name} {what}"
         if request.only is not None and not request.only:
             return "no change was chosen"
         if request.only is None and not self.usual:
-            return f"{self.run.id} changed only logs"
+            return f"{self._name} changed only logs"
+        if self.run.tip not in self._history.lineage.number:
+            return f"{self._name} is not in this branch's history"
         return "later changes have already undone or replaced all of it"
 
 

@@ -33,7 +33,7 @@ def undo(
     result = reversal.commit("undo", _subject(action), request, action.key, **options)
     if not result.paths and not options.get("dry_run"):
         _pass_over(store, action)
-    return replace(result, notes=(*_tell(action, result), *result.notes))
+    return replace(result, notes=(*_tell(action, result), *result.notes), undone=action.subject)
 
 
 def _subject(action: Action) -> str:
@@ -73,7 +73,5 @@ def _pass_over(store: Store, action: Action) -> None:
 def _tell(action: Action, result: Reverted) -> Iterator[str]:
     if not result.paths:
         yield f"Nothing to undo: later changes have undone or replaced “{action.subject}”."
-        return
-    yield f"This takes back “{action.subject}”."
-    if action.record is None:
+    elif action.record is None:
         yield "This clone has no record of that action, so all of its commit is taken back."

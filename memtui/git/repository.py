@@ -202,6 +202,12 @@ class Repository:
         rows = (row.split("\t", 1) for row in self.paths("ls-tree", "-r", "-z", commit))
         return {path: about.split()[2] for about, path in rows if about.startswith("100")}
 
+    def was_executable(self, path: str) -> bool:
+        """Whether a file that HEAD lacks was executable when it was deleted."""
+        last = self.text("rev-list", "--max-count=1", "HEAD", "--", path, check=False)
+        listed = last and self.text("ls-tree", f"{last}^", "--", path, check=False)
+        return listed.startswith("100755")
+
     def work_files(self) -> list[str]:
         """Tracked and untracked files under the root, less the ignored ones."""
         found = self.paths("ls-files", "-z", "--cached", "--others", "--exclude-standard")

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from memtui.changes.merge import Decision, Policy, merge, merge_file
+from memtui.changes.merge import Decision, merge, merge_file
 from memtui.errors import MemtuiError
 from tests.changes.sides import snapshot
 
@@ -96,11 +96,6 @@ def test_invalid_bytes_and_mixed_line_ends_stay():
 def test_additions_side_by_side_are_told():
     _, merged = merge_file("x.md", b"- A\n", b"- A\n- Likes tea\n", b"- A\n- Uses bun\n")
     assert [note.text for note in merged.settled] == ["Likes tea", "Uses bun"]
-
-
-def test_without_a_true_base_alike_additions_are_asked():
-    _, merged = merge_file("x.md", b"1. Pull\n", A, B, policy=Policy(doubts_additions=True))
-    assert len(merged.conflicts) == 1
 
 
 def test_a_binary_file_is_taken_whole():

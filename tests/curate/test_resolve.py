@@ -193,6 +193,7 @@ def test_files_outside_the_root_are_left_to_git(repo):
     assert (ran.status, ran.json["left_to_git"]) == (1, ["app.py"])
     assert repo.git("diff", "--name-only", "--diff-filter=U") == "app.py"
     assert "<<<<<<<" in repo.read("app.py")
+    assert "resolved and staged" in ran.json["notes"][0]
     repo.git("checkout", "--ours", "app.py")
     repo.git("add", "app.py")
     assert memtui("-C", repo.path / "memory", "resolve", "--auto").status == 0
@@ -271,6 +272,20 @@ def test_markers_without_a_history_ask_about_all_but_links_and_shared_entries(re
     assert sorted(texts(repo.open().entries())) == sorted(
         ["Top", "End", "Same", "[[a]]", "[[b]]", *kept]
     )
+
+
+def test_markers_without_a_base_keep_plain_additions_but_no_old_entry_unasked(repo):
+    repo.commit({"MEMORY.md": "- DB is MySQL\n"})
+    a, b = "- Port is 80\n- Likes tea\n- DB is MySQL\n", "- Uses fish\n- Port is 443\n"
+    repo.commit({"MEMORY.md": f"<<<<<<< HEAD\n{a}=======\n{b}>>>>>>> x\n"})
+    assert take(repo, "b").status == 0
+    assert lines(repo) == ["- Likes tea", "- Port is 443", "- Uses fish"]
+
+
+@pytest.mark.parametrize(("side", "kept"), [("both", ["- DB is MySQL 8"]), ("neither", [])])
+def test_both_and_neither_answer_an_edit_against_a_removal(repo, side, kept):
+    diverge(repo, "- A\n- DB is MySQL\n", "- A\n", "- A\n- DB is MySQL 8\n")
+    assert (take(repo, side).status, lines(repo)) == (0, ["- A", *kept])
 
 
 def test_quoted_markers_are_no_conflict(repo):

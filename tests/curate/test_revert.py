@@ -167,6 +167,31 @@ def test_the_same_words_written_afresh_elsewhere_stay(repo):
     assert repo.open().revert(run).commit is None
 
 
+def test_a_field_returns_though_history_takes_another_sections_for_it(repo):
+    repo.commit({"MEMORY.md": "## Alpha\n- Status: active\n"})
+    dream = repo.commit({"MEMORY.md": "## Alpha\n"})
+    repo.commit({"MEMORY.md": "## Alpha\n\n## Beta\n- Status: active\n"})
+    repo.open().revert(dream)
+    assert repo.read("MEMORY.md").count("Status: active") == 2
+
+
+def test_scripts_return_executable_and_converted_line_ends_are_no_change(repo, tmp_path):
+    repo.write({"MEMORY.md": BEFORE, "ship.sh": "make\n", "hosts.csv": "a\nb\n"})
+    (repo.path / "ship.sh").chmod(0o755)
+    before = repo.commit({})
+    repo.commit({"ship.sh": None, "hosts.csv": "a\n", "new.csv": "c\n"})
+    clone = repo.clone(tmp_path / "windows", "-c", "core.autocrlf=true")
+    clone.open().revert("HEAD")
+    assert clone.git("ls-tree", "HEAD") == clone.git("ls-tree", before)
+    assert clone.read("hosts.csv") == "a\r\nb\r\n"
+
+
+def test_a_range_that_cancels_out_is_named_as_a_range(repo, dream):
+    repo.git("revert", "--no-edit", "HEAD")
+    said = repo.memtui("revert", "HEAD~2..HEAD").out
+    assert f"{dream[:7]} to {repo.head[:7]} together left the memory as it was" in said
+
+
 def test_nothing_outside_the_root_is_touched(repo):
     repo.commit({"memory/MEMORY.md": "- Uses fish\n", "app.py": "1\n"})
     run = repo.commit({"memory/MEMORY.md": "- Likes tea\n", "app.py": "2\n"})

@@ -19,7 +19,7 @@ from memtui.errors import (
 )
 from memtui.history.locate import open_store
 from tests.curate.faults import at_step, hook, start_child, wait, write_files
-from tests.repos import Repo, find, memtui
+from tests.repos import Repo, find
 
 NOTES = {"MEMORY.md": "# Memory\n\n- Port is 80 [source: s1]\n- Uses bun\n", "b.md": "- Other\n"}
 SEVERAL = {"MEMORY.md": b"- changed\n", "b.md": None, "new/c.md": b"- new\n"}
@@ -56,10 +56,12 @@ def test_rm_and_mark_take_several_entries(notes):
     memory.mark(["MEMORY.md:3", "b.md:1"], "stale")
     assert notes.read("b.md") == "- Other [flag: stale]\n"
     memory.mark("b.md:1", None)
+    memory.edit("MEMORY.md:3", "Port is 443")
+    assert memory.entry("MEMORY.md:3").meta == {"source": ["s1"]}, "a correction ends its mark"
     assert notes.read("b.md") == NOTES["b.md"]
     assert notes.memtui("rm", "MEMORY.md:3", "MEMORY.md:4", "MEMORY.md:4").status == 0
     assert notes.read("MEMORY.md") == "# Memory\n"
-    assert notes.git("rev-list", "--count", "HEAD") == "4"
+    assert notes.git("rev-list", "--count", "HEAD") == "5"
 
 
 @pytest.mark.parametrize("arguments", [("Port is 443", "--dry-run"), ("Port is 80",)])
@@ -343,13 +345,18 @@ def test_a_plain_folder_needs_no_identity_and_gains_no_file(tmp_path, home):
     assert sorted(e.text for e in folder.open().removed()) == ["Other", "Port is 80"]
 
 
+def test_removing_a_label_warns_of_its_list(repo):
+    repo.commit({"MEMORY.md": "Allowed:\n- ls\n\nForbidden:\n- rm\n"})
+    assert "was a label" in repo.memtui("rm", "MEMORY.md:4", "--dry-run").out
+
+
 def test_an_emptied_fact_goes_with_its_index_line(home):
     folder = Repo(home / ".claude/projects/-work-app/memory")
     fact = "---\nname: {0}\ndescription: About {0}\n---\n\nUse {0}.\n"
     folder.write({f"{name}.md": fact.format(name) for name in ("bun", "fish")})
     folder.write({"MEMORY.md": "- [Bun](bun.md) — x\n- [Fish](fish.md) — y\n"})
     assert "still says: About bun" in folder.memtui("edit", "bun.md:6", "--text", "Use npm.").out
-    assert memtui("-C", folder.path, "rm", "bun.md:6").status == 0
+    assert "bun.md held nothing else" in folder.memtui("rm", "bun.md:6").out
     assert sorted(os.listdir(folder.path)) == ["MEMORY.md", "fish.md"]
     assert folder.read("MEMORY.md") == "- [Fish](fish.md) — y\n"
 

@@ -53,7 +53,16 @@ class Conflict:
     # Per choice but `edit`, the texts that it would leave out.
     drops: Mapping[Take, tuple[str, ...]] = field(compare=False)
 
-    def refusal(self, take: str) -> MemtuiError:
+    def offered(self, take: Take) -> Take:
+        """The one of `choices` that `take` amounts to."""
+        if take in self.choices:
+            return take
+        # Against a removal these two add nothing, but what they mean is plain.
+        if take in ("both", "neither") and not (self.a_text and self.b_text):
+            return "a" if bool(self.a_text) == (take == "both") else "b"
+        raise self.refusal(take)
+
+    def refusal(self, take: Take) -> MemtuiError:
         return MemtuiError(
             f"Conflict {self.id} in {self.path} cannot be decided with {take!r}",
             f"Take one of: {', '.join(self.choices)}.",

@@ -106,10 +106,14 @@ def _notice_returns(draft: Draft, layout: Layout) -> None:
 
 def _keep_needed_links(draft: Draft, now: Snapshot) -> None:
     """A new note that stays for its later entries keeps its line in the index."""
-    staying = {kept.place.path for kept in draft.kept.values() if kept.block.is_entry}
-    needed = staying - draft.slots.to_b.side.files.keys()
-    needed -= {slot.a.path for slot in draft.slots if slot.a and slot.b and not slot.a.parent}
-    for slot in draft.slots if needed else ():
+    slots = draft.slots
+    going = [slot.a for slot in slots if slot.a and not slot.a.parent and not slot.wanted]
+    needed = {
+        file.path
+        for file in going
+        if any(slots.is_newcomer(n) and slots.of[n] in draft.kept for n in file.entries())
+    }
+    for slot in slots if needed else ():
         node = slot.a
         if not node or slot in draft.kept or node.path != now.index or not node.block.is_entry:
             continue

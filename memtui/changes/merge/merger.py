@@ -18,7 +18,7 @@ from memtui.changes.merge.questions import Answers, ask
 from memtui.changes.merge.render import render
 from memtui.changes.merge.repair import repair
 from memtui.changes.merge.slots import Slots, unite_additions
-from memtui.changes.merge.suspects import pair_alike_additions, pair_replacements
+from memtui.changes.merge.suspects import pair_replacements
 from memtui.changes.merge.tree import Forest, Node
 from memtui.changes.merge.whole import decide_whole_file, whole_file_conflict
 from memtui.notes.document import Document
@@ -177,8 +177,6 @@ class Merger:
         unite_additions(slots, self._policy.goes_back)
         if not self._policy.goes_back:
             pair_replacements(slots)
-        if self._policy.doubts_additions:
-            pair_alike_additions(slots, self._layout)
         if only is not None:
             choose(slots, only)
         draft = Draft(slots, self._policy)

@@ -10,11 +10,9 @@ class Policy:
     goes_back: bool = False
     # Logs stay as `a` has them, unless their changes are chosen.
     skips_logs: bool = False
-    # The true base is unknown, so entries that both sides add may be two wordings of one.
-    doubts_additions: bool = False
     # What reasons call the two sides.
-    a_name: str = "this side"
-    b_name: str = "the other side"
+    a_name: str = "side a"
+    b_name: str = "side b"
 
 
 MERGE = Policy()

@@ -122,12 +122,9 @@ def _checked(conflict: Conflict, doubt: Doubt, decision: Decision) -> Take:
     take = decision.take
     if take == "edit" and not decision.text.strip():
         raise MemtuiError("The edited text is empty", "To keep nothing, take neither.")
-    if take in conflict.choices or (take in ("both", "neither") and _is_loose(doubt)):
+    if take in ("both", "neither") and _is_loose(doubt):
         return take
-    # Against a removal these two add nothing, but what they mean is plain.
-    if take in ("both", "neither") and not (conflict.a_text and conflict.b_text):
-        return "a" if bool(conflict.a_text) == (take == "both") else "b"
-    raise conflict.refusal(take)
+    return conflict.offered(take)
 
 
 def _edited(node: Node, text: str, is_alone: bool) -> Block:

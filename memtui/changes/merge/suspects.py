@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Hashable
 from typing import Literal
 
-from memtui.changes.merge.pairing import Pairing, match_files
+from memtui.changes.merge.pairing import Pairing
 from memtui.changes.merge.slots import Slot, Slots
 from memtui.changes.merge.tree import Node
 from memtui.notes.document import Document
-from memtui.notes.layout import Layout
 from memtui.notes.links import is_pointer
 from memtui.notes.text import STOP_WORDS
 
@@ -70,14 +69,3 @@ def _common_words(document: Document) -> set[str]:
     counts = Counter(word for entry in document.entries for word in entry.block.words)
     many = max(3, len(document.entries) / 2)
     return {word for word, count in counts.items() if count >= many} | STOP_WORDS
-
-
-def pair_alike_additions(slots: Slots, layout: Layout) -> None:
-    """Give one slot to entries that the two sides added in different wordings."""
-    a, b = slots.to_a.side, slots.to_b.side
-    for link in match_files(a, b, a.files.keys() & b.files.keys(), layout).links:
-        if link.kind == "reworded":
-            ours, theirs = a.at[link.before[0][:2]], b.at[link.after[0][:2]]
-            first, second = slots.of[ours], slots.of[theirs]
-            if not (first.base or first.b or second.base or second.a):
-                slots.add(Slot(a=ours, b=theirs))

@@ -29,8 +29,7 @@ def whole_file_conflict(
 def decide_whole_file(
     conflict: Conflict, take: Take, text: str, a: bytes | None, b: bytes | None
 ) -> bytes | None:
-    if take not in conflict.choices:
-        raise conflict.refusal(take)
+    take = conflict.offered(take)
     if take == "edit":
         return decode(a or b or b"")[1].encode(readable(text))
     return a if take == "a" else b

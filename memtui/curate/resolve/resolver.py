@@ -22,6 +22,7 @@ from memtui.curate.writer import PLANS, heed_layout, overtaken, write, writing
 from memtui.errors import DecisionNeededError, MemtuiError, NotFoundError
 from memtui.git.repository import Repository
 from memtui.history.store import Store
+from memtui.notes.display import count
 from memtui.notes.snapshot import Files, Snapshot
 
 MARKERS = "markers"
@@ -39,9 +40,10 @@ class _Work:
     files: Files
 
     def finished_files(self) -> Files:
-        if count := sum(conflict.id not in self.decisions for conflict in self.conflicts):
-            what = "1 conflict needs" if count == 1 else f"{count} conflicts need"
-            raise DecisionNeededError(f"{what} a decision", "See `memtui resolve`.")
+        if undecided := sum(conflict.id not in self.decisions for conflict in self.conflicts):
+            raise DecisionNeededError(
+                f"{count(undecided, 'conflict')} must be decided first", "See `memtui resolve`."
+            )
         return self.files
 
 
@@ -64,9 +66,6 @@ def decide(store: Store, name: str, decision: Decision | None, dry_run: bool) ->
         (conflict,) = found.values()
         decisions = {key: made for key, made in work.decisions.items() if key != conflict.id}
         if decision:
-            if decision.take not in conflict.choices:
-                choices = ", ".join(conflict.choices)
-                raise MemtuiError(f"This conflict cannot take {decision.take!r}", f"Use {choices}.")
             decisions[conflict.id] = decision
         # Merging comes first, because a decision that it refuses must not be saved.
         work = _merge(store, snapshot, current, decisions)
@@ -182,7 +181,7 @@ def _preview(work: _Work) -> Outcome:
 def _notes(finished: Operation) -> list[str]:
     if finished.left_to_git:
         names = ", ".join(finished.left_to_git)
-        return [f"The memory is resolved. Resolve {names} with git, then finish."]
+        return [f"The memory's files are resolved and staged. Git still has conflicts in {names}."]
     if finished.makes_commit:
         return []
     notes = ["The result is staged, and not committed."]

@@ -76,7 +76,8 @@ def sides_of_markers(store: Store, work: Snapshot, decisions: Decisions) -> Side
             known |= {b: full for b, full in zip(blocks, filled, strict=True) if b in own}
         for block in blocks:
             if block not in known:
-                known[block], asked = answer(work, path, block, decisions)
+                past = _past_lines(store.repository, path, origins[block])
+                known[block], asked = answer(work, path, block, past, decisions)
                 sides.conflicts += [asked] if isinstance(asked, Conflict) else []
                 sides.settled += [asked] if isinstance(asked, Settled) else []
         sides.versions[path] = _versions(document, [known[block] for block in blocks])
@@ -178,3 +179,11 @@ def _origin(repository: Repository, path: str, block: MarkerBlock) -> Commits:
     if picked := named and repository.resolve(named[0]):
         return Commits(repository.resolve(f"{picked}^"), first, picked)
     return Commits(None, commit, commit)
+
+
+def _past_lines(repository: Repository, path: str, origin: Commits) -> str:
+    """The file's patches up to the commit that made a block, in no form but fit for searching."""
+    tips = [f"{origin.a}^@"] if origin.a == origin.b else filter(None, origin)
+    plain = ("--format=", "--patch", "--text", "--no-textconv", "--no-ext-diff", "--no-color")
+    asked = ("log", *plain, "--follow", *(tips if origin.a else ["HEAD"]), "--", path)
+    return repository.run(*asked, check=False).out.decode(errors="replace")
