@@ -11,7 +11,7 @@ from memtui.audit import cohort
 from memtui.audit.item import Item, join_facts, judged_versions, make_item
 from memtui.audit.queue import Queue, build_queue, start_records, still_believed
 from memtui.audit.rate import FirstWeek, Report, build_report, first_week_progress
-from memtui.audit.secrets import mask
+from memtui.audit.secrets import mask_with
 from memtui.audit.verdicts import JUDGEMENTS, Judgement, Verdict, verdict_record
 from memtui.errors import MemtuiError
 from memtui.history.days import When, require_day
@@ -36,7 +36,8 @@ class Auditing(Base):
         chosen = [refs] if isinstance(refs, str | Entry | Item) else refs
         subjects = [ref if isinstance(ref, Item) else memory.entry(ref) for ref in chosen]
         versions = [n for subject in subjects for n in judged_versions(view.history, subject)]
-        records = [verdict_record(view.history, n, verdict, mask(note)) for n in versions]
+        note = note and mask_with(note, (view.history.entry(n).block.raw for n in versions))
+        records = [verdict_record(view.history, n, verdict, note) for n in versions]
         if records:
             self._log.append([*start_records(view), *records], f"{verdict}: {len(records)}")
 

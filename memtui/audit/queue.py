@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 BACKLOG_BATCH = 50
 FIRST_QUEUE_DAYS = 7
 # Words that the reviewer chose through these actions need no second look from them.
-_OWN_ACTIONS = ("edit", "resolve", "fix", "mv", "dream")
+_OWN_ACTIONS = ("edit", "resolve", "fix", "dream")
 
 
 @dataclass(frozen=True)

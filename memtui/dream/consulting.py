@@ -16,9 +16,9 @@ from memtui.dream.model import (
 from memtui.dream.model.reply import CutOffError
 from memtui.dream.passes import Pass
 from memtui.dream.prompt import SCHEMA
-from memtui.dream.proposal import counted
 from memtui.dream.validation import offer_operations
 from memtui.errors import CancelledError
+from memtui.notes.display import count
 
 # How often a batch that is too long is halved, and how many may go unanswered in a row.
 _HALVINGS = 2
@@ -58,9 +58,9 @@ class Sending:
             return f"Nothing is new to {self.where}, so nothing is sent."
         entries = f"{self.entries:,} {'entry' if self.entries == 1 else 'entries'}"
         return (
-            f"{counted(len(self.prompts), 'call')} to {self.where}, with about {self.tokens:,} "
+            f"{count(len(self.prompts), 'call')} to {self.where}, with about {self.tokens:,} "
             f"tokens: {entries}, the names of notes, and what was said in "
-            f"{counted(len(self.transcripts), 'transcript')}. Secrets are masked."
+            f"{count(len(self.transcripts), 'transcript')}. Secrets are masked."
         )
 
 

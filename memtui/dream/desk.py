@@ -10,12 +10,13 @@ from memtui.curate.action import Outcome, WriteOptions
 from memtui.curate.dreamed import apply_dream, plan_dream, why_out_of_date
 from memtui.dream.batches import entry_reading
 from memtui.dream.ledger import Ledger
-from memtui.dream.proposal import Dream, Proposal, counted
+from memtui.dream.proposal import Dream, Proposal
 from memtui.dream.saving import holding
 from memtui.dream.stored import DamagedDreamError, load_dream, save_dream
 from memtui.dream.tally import decision_record
 from memtui.errors import DecisionNeededError, MemtuiError, NotFoundError
 from memtui.history.store import Store
+from memtui.notes.display import count
 from memtui.notes.encoding import decode, readable
 from memtui.notes.snapshot import Snapshot
 
@@ -119,7 +120,7 @@ class Desk:
             if (proposal.decision == "rejected") != (after[proposal.id].decision == "rejected")
         ]
         if records:
-            self._log.append(records, f"dream: decided {counted(len(records), 'proposal')}")
+            self._log.append(records, f"dream: decided {count(len(records), 'proposal')}")
 
     def _clear(self, dream: Dream, applied: Sequence[Proposal]) -> list[str]:
         """The commit is made, so a failure to keep count is only worth a note."""
@@ -132,7 +133,7 @@ class Desk:
             ledger.mark(entry_reading(e) for p in applied if p.by_model for e in p.change.after)
             ledger.save()
             records = [decision_record(proposal, "applied") for proposal in applied]
-            self._log.append(records, f"dream: applied {counted(len(records), 'proposal')}")
+            self._log.append(records, f"dream: applied {count(len(records), 'proposal')}")
         except MemtuiError as error:
             return [f"The dream was applied, but its record could not be kept: {error.message}"]
         return []

@@ -7,8 +7,8 @@ from memtui.audit.queue import still_believed
 from memtui.audit.view import View
 from memtui.dream.ledger import Ledger
 from memtui.dream.lifetimes import expired, read_lifetimes
-from memtui.dream.proposal import counted
 from memtui.dream.transcripts.places import find_transcripts
+from memtui.notes.display import count
 from memtui.notes.loading import loads
 
 _BUSY_DAY = 50
@@ -21,15 +21,15 @@ def reasons_to_dream(view: View, ledger: Ledger) -> list[str]:
     reasons = _growth(view, since)
     files = find_transcripts(view.store)
     if unread := sum(not ledger.is_finished(path, "rules") for path in files):
-        reasons.append(f"{counted(unread, 'transcript')} not yet read")
+        reasons.append(f"{count(unread, 'transcript')} not yet read")
     verdicts = (view.verdict(item.entry) for item in still_believed(view))
     if judged := sum(verdict.at.timestamp() > since for verdict in verdicts if verdict):
-        reasons.append(f"{counted(judged, 'verdict')} to act on")
+        reasons.append(f"{count(judged, 'verdict')} to act on")
     lifetimes, then = read_lifetimes(view.store.config.lifetimes), clock.local(since or 1e6).date()
     today = clock.today()
     lapsed = (e for e in snapshot.entries if expired(e, today, lifetimes) and snapshot.is_judged(e))
     if ended := sum(not expired(entry, then, lifetimes) for entry in lapsed):
-        reasons.append(f"{counted(ended, 'lifetime')} ran out")
+        reasons.append(f"{count(ended, 'lifetime')} ran out")
     if then < today:
         over = (load.path for load in loads(snapshot) if load.exceeded)
         reasons += [f"{path} is over its load limit" for path in over if path == snapshot.index]
@@ -43,7 +43,7 @@ def _growth(view: View, since: float) -> list[str]:
     added = (n for n, v in enumerate(history.versions) if v.kind == "added" and v.judged)
     commits = (history.commit(n) for n in added)
     days = Counter(c.date.date() for c in commits if c.time > since and c.hash)
-    for day, count in days.most_common(1):
-        if count > _BUSY_DAY:
-            return [f"{count:,} new entries on {day}"]
+    for day, number in days.most_common(1):
+        if number > _BUSY_DAY:
+            return [f"{number:,} new entries on {day}"]
     return [f"{days.total():,} new entries"] if days.total() > _MANY_ENTRIES else []

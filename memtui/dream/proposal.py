@@ -14,6 +14,7 @@ from memtui.curate.dreamed import Base, Steps, reworded
 from memtui.dream.model.reply import Usage
 from memtui.errors import NotFoundError
 from memtui.notes.block import Block
+from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.notes.metadata import render_metadata
 from memtui.notes.text import short_hash
@@ -205,16 +206,16 @@ class PassNotes:
     @property
     def lines(self) -> list[str]:
         """All of it in words."""
-        lines = [f"Read {counted(self.transcripts, 'transcript')}."] if self.transcripts else []
+        lines = [f"Read {count(self.transcripts, 'transcript')}."] if self.transcripts else []
         if self.skipped_lines:
-            lines.append(f"Skipped {counted(self.skipped_lines, 'broken or unknown line')}.")
+            lines.append(f"Skipped {count(self.skipped_lines, 'broken or unknown line')}.")
         if self.model:
             tokens = f"{self.usage.sent:,} tokens sent and {self.usage.received:,} received"
             used = f": {tokens}" if self.usage.sent else ""
-            lines.append(f"Made {counted(self.calls, 'call')} to {self.model}{used}.")
+            lines.append(f"Made {count(self.calls, 'call')} to {self.model}{used}.")
         if self.invalid:
-            why = ", ".join(f"{count} {reason}" for reason, count in self.invalid.items())
-            total = counted(sum(self.invalid.values()), "invalid operation")
+            why = ", ".join(f"{n} {reason}" for reason, n in self.invalid.items())
+            total = count(sum(self.invalid.values()), "invalid operation")
             lines.append(f"Discarded {total}: {why}.")
         return [*lines, *self.failures, *self.remarks, *([] if self.model else [_MODEL_WOULD])]
 
@@ -223,10 +224,6 @@ _MODEL_WOULD = (
     "A model would also merge entries that overlap in other words, find lessons that nobody "
     "spelled out, notice more contradictions and split catch-all notes."
 )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass(frozen=True)
@@ -252,6 +249,6 @@ class Dream:
         """The proposal with this id, which may be shortened."""
         found = [p for p in self.proposals if p.id.startswith(name)] if len(name) >= 4 else []
         if len(found) != 1:
-            count = f"{len(found)} proposals are" if found else "No waiting proposal is"
-            raise NotFoundError(f"{count} called {name!r}", "`memtui dream list` shows their ids.")
+            which = f"{len(found)} proposals are" if found else "No waiting proposal is"
+            raise NotFoundError(f"{which} called {name!r}", "`memtui dream list` shows their ids.")
         return found[0]

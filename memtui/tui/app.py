@@ -176,9 +176,10 @@ class MemtuiApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded:
             await self.pace.hold()
-            if self.focused and not event.is_printable:
+            if self.screen_stack and self.focused and not event.is_printable:
                 await caught_up(self.focused)
-            if self._take_key(key_of(event)):
+            # The app may have quit while the key waited.
+            if not self.screen_stack or self._take_key(key_of(event)):
                 return
         await super().on_event(event)
 

@@ -155,3 +155,10 @@ def test_a_newer_format_is_refused_and_left_alone(repo):
     assert ran.status == 2
     assert "newer" in ran.err
     assert repo.git("rev-parse", "memtui-audit") == tip
+
+
+def test_a_note_that_quotes_the_entrys_secret_is_masked(repo):
+    repo.commit({"MEMORY.md": "- password: FAKE-for-tests-1\n"})
+    repo.memtui("flag", "MEMORY.md:1", "wrong", "--note", "FAKE-for-tests-1 is old")
+    kept = repo.git("log", "-p", "memtui-audit") + repo.memtui("report").out
+    assert "is old" in kept and "FAKE-for" not in kept

@@ -8,7 +8,8 @@ from memtui.curate.dreamed import Steps
 from memtui.dream.board import Board
 from memtui.dream.lifetimes import marked
 from memtui.dream.placing import new_note
-from memtui.dream.proposal import Evidence, Proposal, counted
+from memtui.dream.proposal import Evidence, Proposal
+from memtui.notes.display import count
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.links import is_pointer
@@ -73,7 +74,7 @@ def _propose_tail(
     path = _unused_path(board, "more", taken)
     additions = (Append(path, entry.text, entry.meta) for entry in moving)
     steps = Steps((*map(Remove, moving), *additions))
-    reason = f"The index is too long, so its last {counted(len(moving), 'item')} move to {path}"
+    reason = f"The index is too long, so its last {count(len(moving), 'item')} move to {path}"
     board.offer(Proposal("move", reason, board.options(steps), (Evidence(size),)))
 
 

@@ -120,7 +120,10 @@ def propose_index_links(board: Board, view: View) -> None:
 
 def _unlinked(board: Board, view: View) -> Iterator[tuple[Snapshot, str, str]]:
     snapshot = board.snapshot
-    yield from ((snapshot, f.path, f.message) for f in findings(view, codes=["orphan"]))
+    for orphans in findings(view, codes=["orphan"]):
+        yield from (
+            (snapshot, place.rpartition(":")[0], orphans.message) for place in orphans.places
+        )
     # Whoever removes a note's line in the index means to.
     leaving = [
         entry
