@@ -1,7 +1,9 @@
 """Correct the `description` by which an agent decides whether to open a note."""
 
+from dataclasses import replace
 from typing import Unpack
 
+from memtui.audit.secrets import mask
 from memtui.changes.edits import Reword, apply_edits
 from memtui.curate.action import Outcome, WriteOptions
 from memtui.curate.writer import write
@@ -25,7 +27,9 @@ def describe(store: Store, path: str, text: str, **options: Unpack[WriteOptions]
             raise MemtuiError(f"{path} has no description in its front matter")
         return {**apply_edits(now, _echoes(now, path, new)), path: data}
 
-    return write(store, "edit", f"Correct the description of {path}", plan, **options)
+    outcome = write(store, "edit", f"Correct the description of {path}", plan, **options)
+    # Front matter is no entry, so it is not among the changes.
+    return replace(outcome, notes=(*outcome.notes, f"Description of {path}: {mask(new)}"))
 
 
 def _echoes(snapshot: Snapshot, path: str, new: str) -> list[Reword]:

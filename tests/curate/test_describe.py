@@ -8,7 +8,8 @@ INDEX = "- [Tea](tea.md) — {}\n- [Cups](tea.md) — another hook\n"
 def test_only_the_description_and_its_echo_change_and_undo_takes_it_back(repo, old):
     repo.commit({"tea.md": NOTE.format(old), "MEMORY.md": INDEX.format("Likes black tea")})
     before = repo.files()
-    assert repo.memtui("describe", "tea.md", "--text", "Tea: green\nonly").status == 0
+    ran = repo.memtui("describe", "tea.md", "--text", "Tea: green\nonly")
+    assert "Description of tea.md: Tea: green only" in ran.out
     assert repo.read("tea.md") == NOTE.format(' "Tea: green only"')
     assert repo.read("MEMORY.md") == INDEX.format("Tea: green only")
     repo.open().undo()
