@@ -5,11 +5,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from memtui.audit.checks.check import Sighting
+from memtui.audit.checks.check import Sighting, listed
 from memtui.audit.checks.finding import Fix
 from memtui.audit.checks.subject import Subject
 from memtui.changes.growth import link_from_index
 from memtui.notes.document import Document
+from memtui.notes.layouts import NATIVE
 from memtui.notes.links import find_links
 from memtui.notes.snapshot import Snapshot
 
@@ -24,17 +25,33 @@ def find(subject: Subject) -> Iterator[Sighting]:
     if not snapshot.index or snapshot.layout.indexing == "none":
         return
     reached = {path for note in subject.notes.documents for path in _leads(snapshot, note)}
-    for note in subject.notes.documents:
-        path = note.path
-        is_read = snapshot.role(path) == "index" or snapshot.layout.is_always_loaded(path)
-        if not (is_read or _FOR_PEOPLE.search(path) or reached & _spellings(path)):
-            fix = Fix(
-                f"Link it from {snapshot.index}",
-                lossless=True,
-                rewrite=partial(link_from_index, path=path),
-            )
+    orphans = [
+        note.path
+        for note in subject.notes.documents
+        if not (_needs_no_link(snapshot, note.path) or reached & _spellings(note.path))
+    ]
+    # One cause: this agent keeps no list of its notes, and may find them in some other way.
+    is_habit = len(orphans) > 1 and not _lists_notes(snapshot.document(snapshot.index))
+    for path in orphans:
+        title = f"Link {'them' if is_habit else 'it'} from {snapshot.index}"
+        fix = Fix(title, lossless=True, rewrite=partial(link_from_index, path=path))
+        if is_habit:
+            message = f"{snapshot.index} links no note, and nothing names {listed(orphans)}"
+            yield Sighting(snapshot.index, message, fix=fix, at=(path, 1), severity="info")
+        else:
             message = f"Nothing links to {path}, so the agent is unlikely ever to read it"
             yield Sighting(path, message, fix=fix, at=(path, 1))
+
+
+def _needs_no_link(snapshot: Snapshot, path: str) -> bool:
+    is_read = snapshot.role(path) == "index" or snapshot.layout.is_always_loaded(path)
+    return is_read or bool(_FOR_PEOPLE.search(path))
+
+
+def _lists_notes(index: Document) -> bool:
+    """Whether it has a link, or the section that is meant for links."""
+    headings = {block.title for block in index.blocks if block.kind == "heading"}
+    return NATIVE.index_heading in headings or any(find_links(e.text) for e in index.entries)
 
 
 def _leads(snapshot: Snapshot, note: Document) -> set[str]:

@@ -82,6 +82,20 @@ def test_what_is_no_orphan(found):
     assert [finding.path for finding in found("orphan", files)] == ["lonely.md"]
 
 
+def test_an_index_that_links_nothing_makes_one_finding_of_its_orphans(repo, found):
+    files = {"MEMORY.md": "- Use bun\n", **dict.fromkeys(("a.md", "b.md", "c.md"), "- A\n")}
+    (finding,) = found("orphan", files)
+    assert (finding.severity, finding.places) == ("info", ("a.md:1", "b.md:1", "c.md:1"))
+    repo.open().fix(finding)
+    assert found("orphan") == []
+    assert len(found("orphan", {"MEMORY.md": INDEX})) == 3
+
+
+def test_one_form_filled_in_many_times_is_no_catch_all(found):
+    records = "".join(f"## Shop {n}\n- Town: t{n}x\n- Owner: o{n}x\n" for n in range(60))
+    assert found("catch-all", {"shops.md": records}) == []
+
+
 def test_a_missing_index_can_be_made(repo, found, configure):
     assert found("missing-index", {"a.md": "- A\n", "b.md": "- B\n"}) + found("orphan") == []
     configure('layout = "native"')
