@@ -11,7 +11,7 @@ from memtui.errors import MemtuiError, NotFoundError
 from memtui.notes.block import BULLET, LINE, Block
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
-from memtui.notes.links import Link, find_links, fits_wiki_link, spell_target
+from memtui.notes.links import Link, find_links, fits_wiki_link, spell_target, without_targets
 from memtui.notes.snapshot import Files, Snapshot
 
 
@@ -66,7 +66,7 @@ def move_entry(snapshot: Snapshot, entry: Entry, name: str) -> Files:
 def _require_same_entries(snapshot: Snapshot, files: Files) -> None:
     """An unclosed code fence, say, may swallow what lands after it."""
     before, after = (
-        sorted(_unlinked(entry.text) for path in files for entry in state.document(path).entries)
+        sorted(without_targets(e.text) for path in files for e in state.document(path).entries)
         for state in (snapshot, snapshot.with_files(files))
     )
     if before != after:
@@ -74,10 +74,6 @@ def _require_same_entries(snapshot: Snapshot, files: Files) -> None:
             "That move would run entries together, or hide one",
             f"Look for an unclosed code block or comment in {' and '.join(files)}.",
         )
-
-
-def _unlinked(text: str) -> str:
-    return _with_targets(text, lambda link: "link")
 
 
 class _Relinker:

@@ -60,6 +60,7 @@ def _left_as_it_was(store: Store, entry: Entry) -> Iterator[str]:
     """What the agent still reads beside a corrected entry."""
     if (fact := store.work_tree().fact(entry.path)) and fact.description:
         yield f"The description of {entry.path} still says: {mask(fact.description)}"
+        yield "`memtui describe` corrects it."
 
 
 def _side_effects(removed: Sequence[Entry], files: Files) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from memtui.changes.match import Link, Matching, Spot, match
+from memtui.changes.subject import have_one_subject, is_field
 from memtui.git.log import Commit
 from memtui.history.lineage import (
     STRUCTURE,
@@ -21,7 +22,7 @@ from memtui.notes.block import Block
 from memtui.notes.dates import parse_date
 from memtui.notes.document import Document
 from memtui.notes.layout import Layout
-from memtui.notes.links import is_link_only
+from memtui.notes.links import is_link_only, without_targets
 from memtui.notes.text import short_hash
 
 # When memtui brings back earlier words, or an earlier removal, what was decided about it holds.
@@ -154,13 +155,13 @@ class Builder:
         number, words = len(versions), short_hash(block.normal, length=16)
         role = self._role(spot.path)
         is_log = role == "log"
-        if kind == "added" and not is_log and self._births[words] == 1 and words in self._gone:
+        if kind == "added" and not is_log and self._is_return(words, document, spot.position):
             kind, parents = "restored", (self._gone[words],)
         version = Version(
             len(self.lineage.commits) - 1,
             kind,
             parents,
-            number if kind == "added" else self._wording(kind, parents, words),
+            number if kind == "added" else self._wording(kind, parents, words, block),
             spot.path,
             document.blob,
             spot.position,
@@ -175,8 +176,23 @@ class Builder:
         self._note(number, version)
         return number
 
-    def _wording(self, kind: EventKind, parents: tuple[int, ...], words: str) -> int:
+    def _is_return(self, words: str, document: Document, position: int) -> bool:
+        if self._births[words] != 1 or words not in self._gone:
+            return False
+        block = document.blocks[position]
+        if self.lineage.commits[-1].action in _GOING_BACK or not (block.up or is_field(block.text)):
+            return True
+        gone = self.lineage.versions[self._gone[words]]
+        return have_one_subject(self._read(gone.path, gone.blob), gone.position, document, position)
+
+    def _wording(self, kind: EventKind, parents: tuple[int, ...], words: str, block: Block) -> int:
         versions = self.lineage.versions
+        if kind == "reworded" and self.lineage.commits[-1].action == "mv":
+            # Respelling a link so that it leads where it led says nothing new.
+            old = versions[parents[0]]
+            was = self._read(old.path, old.blob).blocks[old.position]
+            if without_targets(was.text) == without_targets(block.text):
+                return old.wording
         earlier = list(parents) if kind in ("moved", "reformatted", "reworded") else []
         if self.lineage.commits[-1].action in _GOING_BACK:
             earlier = sorted({n for p in parents for n in self.lineage.ancestors(p)}, reverse=True)

@@ -52,6 +52,13 @@ def is_pointer(text: str) -> bool:
     return is_link_only(text) or bool(first and find_links(text) and _HOOK.match(text, first.end()))
 
 
+def without_targets(text: str) -> str:
+    """A form that stays the same when links are respelled."""
+    for link in reversed(find_links(text)):
+        text = text[: link.start] + text[link.end :]
+    return text
+
+
 def spell_target(path: str, wiki: bool) -> str:
     """`path` as it stands inside a link."""
     if wiki:

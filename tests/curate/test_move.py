@@ -136,6 +136,16 @@ def test_bad_input_names_its_cause_and_writes_nothing(repo, what, to, cause):
     assert repo.files() == before
 
 
+def test_a_respelled_link_keeps_the_entrys_verdict_or_its_place_in_the_queue(repo):
+    index = "- Builds are slow on Mondays, see [[ci]]\n- Ask Ines before changing [[ci]] at all\n"
+    repo.commit({"MEMORY.md": index, "ci.md": "# CI\n"}, when="2026-10-11")
+    memory = repo.open()
+    memory.flag("MEMORY.md:1", "wrong")
+    memory.move("ci.md", "tools/")
+    assert memory.verdict("MEMORY.md:1").value == "wrong"
+    assert [item.entry.line for item in memory.queue().items if not item.verdict] == [2]
+
+
 def test_a_mention_that_is_no_link_is_pointed_out(repo):
     repo.commit({"MEMORY.md": "- See `a.md`\n- Not `data.md`\n", "a.md": "- A\n"})
     notes = repo.open().move("a.md", "sub/a.md").notes

@@ -167,10 +167,11 @@ def test_the_same_words_written_afresh_elsewhere_stay(repo):
     assert repo.open().revert(run).commit is None
 
 
-def test_a_field_returns_though_history_takes_another_sections_for_it(repo):
+def test_a_field_is_still_gone_when_another_section_says_the_same(repo):
     repo.commit({"MEMORY.md": "## Alpha\n- Status: active\n"})
     dream = repo.commit({"MEMORY.md": "## Alpha\n"})
     repo.commit({"MEMORY.md": "## Alpha\n\n## Beta\n- Status: active\n"})
+    assert [event.commit.hash for event in repo.open().blame("MEMORY.md:4")] == [repo.head]
     repo.open().revert(dream)
     assert repo.read("MEMORY.md").count("Status: active") == 2
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from memtui.changes.merge.slots import Slot, Slots
 from memtui.changes.merge.tree import Forest, Node
-from memtui.changes.subject import have_one_subject
 from memtui.notes.entry import Entry
 
 
@@ -31,11 +30,8 @@ def follow_fates(slots: Slots, fates: Fates) -> None:
         elif slot.a is None and slots.to_a.changed.get(node) == "removed":
             _claim(slots, slot, fate)
     for entry, fate in fates.of_b.items():
-        old, new = _node(slots.to_b.side, entry), _node(slots.to_a.side, fate)
-        if not (old and new) or slots.of[old].base:
-            continue
-        if have_one_subject(old.document, old.position, new.document, new.position):
-            _claim(slots, slots.of[old], fate)
+        if (node := _node(slots.to_b.side, entry)) and not slots.of[node].base:
+            _claim(slots, slots.of[node], fate)
 
 
 def _claim(slots: Slots, slot: Slot, fate: Entry) -> None:
