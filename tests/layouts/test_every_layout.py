@@ -190,3 +190,8 @@ def test_letta_refuses_read_only_files_and_says_that_a_commit_is_pushed(home):
     ran = repo.memtui("rm", find(memory, "metric").id)
     assert ran.status == 1 and "pushes" in ran.err
     assert repo.memtui("rm", find(memory, "metric").id, "--yes").status == 0
+
+
+def test_an_openclaw_workspace_with_no_daily_notes_yet(repo):
+    repo.commit(dict.fromkeys(("MEMORY.md", "USER.md", "AGENTS.md"), "- a\n"))
+    assert [entry.path for entry in repo.open().entries()] == ["MEMORY.md", "USER.md"]
