@@ -29,6 +29,18 @@ class Kinship:
         is_paired = node in self.partner or node in self.origin
         return not is_paired and self.changed.get(node, "added") in ("added", "removed")
 
+    def part_strangers(self, labels_only: bool) -> None:
+        """`Rules for Ana:` was not reworded to `Rules for Bo:` if the two lists share nothing."""
+        for old, kind in list(self.changed.items()):
+            new = self.partner.get(old)
+            if kind != "reworded" or not (new and old.children and new.children):
+                continue
+            if labels_only and old.shape != "label":
+                continue
+            if set(new.descendants()).isdisjoint(map(self.partner.get, old.descendants())):
+                del self.partner[old], self.origin[new]
+                self.changed[old], self.changed[new] = "removed", "added"
+
     def realign_parents(self) -> None:
         """Of parents that read the same, pair those that hold the same children."""
         for forest, pairs in ((self.base, self.partner), (self.side, self.origin)):

@@ -149,7 +149,7 @@ class Merger:
     @cached_property
     def _to_a(self) -> Pairing:
         base, a, _ = self._forests
-        return Pairing(base, a, self._a_matchings, self._may_pair)
+        return Pairing(base, a, self._a_matchings, self._may_pair, self._policy.goes_back)
 
     def _is_renamed_by_both(self, old: Node, new: Node) -> bool:
         matchings = (*self._a_matchings, self._b_matching)
@@ -170,7 +170,8 @@ class Merger:
             return stays and self._may_pair(old, new)
 
         base, _, b = self._forests
-        slots = Slots(self._to_a, Pairing(base, b, [self._b_matching], may_pair))
+        to_b = Pairing(base, b, [self._b_matching], may_pair, self._policy.goes_back)
+        slots = Slots(self._to_a, to_b)
         follow_fates(slots, self._fates)
         if only is None:
             leave_alone(slots, set(filter(self._skips, self._theirs)))

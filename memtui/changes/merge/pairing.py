@@ -54,6 +54,7 @@ class Pairing(Kinship):
         side: Forest,
         matchings: Iterable[Matching],
         may_pair: Callable[[Node, Node], bool],
+        goes_back: bool,
     ) -> None:
         super().__init__(base, side)
         self._may_pair = may_pair
@@ -66,6 +67,8 @@ class Pairing(Kinship):
         for node in base.nodes:
             if node.path not in compared or (node.shape == "file" and node.path in side.files):
                 self.pair(node, side.at[node.path, node.position])
+        # Going back nobody would be asked, and a returning child would lose its parent.
+        self.part_strangers(labels_only=goes_back)
         self.realign_parents()
         self._pair_structure()
         self.realign_children()
