@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from memtui.changes.placing import neutral_place, section_end
+from memtui.changes.tables import CELL_EDGE
 from memtui.errors import DecisionNeededError, MemtuiError
 from memtui.notes.block import BULLET, LINE, Block
 from memtui.notes.document import Document
@@ -21,8 +22,6 @@ from memtui.notes.metadata import (
 )
 from memtui.notes.parser import parse_blocks
 from memtui.notes.snapshot import Snapshot
-
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 @dataclass(frozen=True)
@@ -188,7 +187,7 @@ def _reworded(block: Block, edit: Reword, newline: str) -> str:
     raw = block.rewritten(text, suffix, newline)
     if block.kind != "row":
         _require_one_entry(raw, block.kind)
-    elif "\n" in text or len(_CELL_EDGE.findall(raw)) != len(_CELL_EDGE.findall(block.raw)):
+    elif "\n" in text or len(CELL_EDGE.findall(raw)) != len(CELL_EDGE.findall(block.raw)):
         raise MemtuiError(
             "A table row stays one line, with the same cells", "Write a `|` in a cell as `\\|`."
         )

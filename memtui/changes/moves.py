@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from memtui.changes.edits import Reword, apply_edits, find_again, note_path, start_with_marker
 from memtui.changes.growth import drop_emptied_facts, link_from_index, memory_path, start_note
 from memtui.changes.placing import neutral_place
+from memtui.changes.tables import columns
 from memtui.errors import MemtuiError, NotFoundError
 from memtui.notes.block import BULLET, LINE, Block
 from memtui.notes.document import Document
@@ -146,14 +147,10 @@ def _landing(
     if head is None or head.kind != "table_head":
         return end, [""]
     for n, block in reversed(list(enumerate(blocks))):
-        if block.kind == "table_head" and _columns(block) == _columns(head):
+        if block.kind == "table_head" and columns(block) == columns(head):
             rest = (m for m in range(n + 1, len(blocks)) if blocks[m].kind != "row")
             return next(rest, len(blocks)), []
     return end, ["", *(line.strip() for line in head.text.split("\n"))]
-
-
-def _columns(head: Block) -> list[str]:
-    return [cell.strip() for cell in head.text.split("\n")[0].strip().strip("|").split("|")]
 
 
 def _bullet(blocks: Sequence[Block]) -> str:

@@ -67,11 +67,10 @@ def read_record(path: Path) -> Record:
         raise MemtuiError(f"{path} is damaged", "Move it away to go on without it.") from None
 
 
-def records(repository: Repository, commit: str = "") -> Iterator[Record]:
-    """Newest first, each read when reached. With `commit`, only those that landed in it."""
-    for number, landed, path in _listing(repository):
-        if landed.startswith(commit):
-            yield replace(read_record(path), id=number, commit=landed)
+def records(repository: Repository) -> Iterator[Record]:
+    """Newest first, each read when reached."""
+    for number, commit, path in _listing(repository):
+        yield replace(read_record(path), id=number, commit=commit)
 
 
 def keep_record(repository: Repository, source: Path, commit: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from memtui.git.log import ACTION_TRAILER
 from memtui.history.store import Store
+from memtui.notes.display import count
 
 # Nobody knows who changed the files, and no identity of the user's is needed to say so.
 _IDENTITY = {
@@ -50,7 +51,7 @@ def record(store: Store, also: Collection[str] = (), **inherit: Any) -> str | No
     tree = git("write-tree")
     if tree == before:
         return None
-    files = "1 file" if len(changed) == 1 else f"{len(changed)} files"
+    files = count(len(changed), "file")
     subject = f"Snapshot of changes to {files}" if head else f"First snapshot, of {files}"
     parent = ("-p", head) if head else ()
     commit = git("commit-tree", tree, *parent, "-m", subject, "-m", f"{ACTION_TRAILER}: snapshot")

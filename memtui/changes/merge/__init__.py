@@ -5,7 +5,8 @@
 1. `tree` reads each side's files as trees.
 2. `pairing` and `kinship` pair the base's nodes with each side's; `fates` adds what history knows.
 3. `slots` lines the three sides up, with `suspects` for loose pairs and `choice` for a subset.
-4. `draft` merges each slot's place and `content` (`lines` inside it); `doubts` looks across slots.
+4. `draft` merges each slot's place and `content` (`lines` inside it); `doubts` looks across slots,
+   and `later` does so for a revert.
 5. `questions` turns doubts into conflicts and applies the decisions; `repair` mends the tree.
 6. `outline` (with `order` and `numbering`) and `render` give the bytes, and `markers` git's form.
 

@@ -1,4 +1,4 @@
-"""What shows only across slots: merges and splits, lost parents, tables, copies and returns."""
+"""What shows only across slots: merges and splits, lost parents, tables and copies."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,12 +6,10 @@ from itertools import takewhile
 
 from memtui.changes.merge.content import is_edited
 from memtui.changes.merge.draft import Doubt, Draft, find_circle
-from memtui.changes.merge.pairing import fit_the_same_rows
+from memtui.changes.merge.later import heed_later_work
 from memtui.changes.merge.slots import Slot
 from memtui.changes.merge.tree import Node
-from memtui.changes.subject import have_one_subject
-from memtui.notes.layout import Layout
-from memtui.notes.links import is_pointer
+from memtui.changes.tables import fit_the_same_rows
 from memtui.notes.snapshot import Snapshot
 
 
@@ -19,9 +17,7 @@ def review(draft: Draft, a: Snapshot) -> None:
     """Leave `draft.doubts` complete, with no slot in two of them."""
     _review_ties(draft)
     if draft.policy.goes_back:
-        _notice_returns(draft, a.layout)
-        _keep_needed_links(draft, a)
-        _doubt_needed_parents(draft)
+        heed_later_work(draft, a)
     else:
         _doubt_tables(draft)
         _doubt_orphans(draft)
@@ -77,67 +73,12 @@ def _settle_for_a(draft: Draft, tie: list[Slot], reason: str) -> None:
     draft.settle(tie[0], reason)
 
 
-def _notice_returns(draft: Draft, layout: Layout) -> None:
-    """Leave out what would come back, if `a` has since gained it in another place."""
-
-    def is_fact(node: Node) -> bool:
-        return node.block.is_entry and node.shape != "label" and layout.role(node.path) != "log"
-
-    def is_gained(slot: Slot, node: Node) -> bool:
-        return is_fact(node) and (not slot.base or slot.base.block.normal != node.block.normal)
-
-    gained = {s.a.block.normal: s for s in draft.slots if s.a and is_gained(s, s.a)}
-    # A line that stands in many places says something else in each.
-    copies = Counter(n.block.normal for n in draft.slots.to_b.side.nodes if is_fact(n))
-    copies_now = Counter(n.block.normal for n in draft.slots.to_a.side.nodes if is_fact(n))
-    in_doubt = {slot for doubt in draft.doubts for slot in doubt.slots}
-    for slot, kept in list(draft.kept.items()):
-        if kept.source is not slot.b or slot in in_doubt or not is_gained(slot, kept.source):
-            continue
-        text = kept.block.normal
-        twin, old = gained.get(text, slot), kept.source
-        if twin is slot or not copies[text] == copies_now[text] == 1:
-            continue
-        if have_one_subject(old.document, old.position, twin.node.document, twin.node.position):
-            del draft.kept[slot]
-            draft.heirs[slot] = twin
-            draft.settle(twin, "Already back")
-
-
-def _keep_needed_links(draft: Draft, now: Snapshot) -> None:
-    """A new note that stays for its later entries keeps its line in the index."""
-    slots = draft.slots
-    going = [slot.a for slot in slots if slot.a and not slot.a.parent and not slot.wanted]
-    needed = {
-        file.path
-        for file in going
-        if any(slots.is_newcomer(n) and slots.of[n] in draft.kept for n in file.entries())
-    }
-    for slot in slots if needed else ():
-        node = slot.a
-        if not node or slot in draft.kept or node.path != now.index or not node.block.is_entry:
-            continue
-        entry = node.document.entry_by_index[node.position]
-        if is_pointer(entry.text) and not needed.isdisjoint(now.targets(entry)):
-            draft.kept[slot] = draft.whole(node)
-            draft.settle(slot, "Kept, since it leads to later entries")
-
-
-def _doubt_needed_parents(draft: Draft) -> None:
-    for slot in draft.slots:
-        node = slot.a
-        if node and node.shape == "plain" and slot not in draft.kept and slot not in draft.heirs:
-            later = (child for child in node.children if draft.slots.is_newcomer(child))
-            if any(draft.slots.of[child] in draft.kept for child in later):
-                draft.doubts.append(Doubt([slot], "Entries were nested under it since"))
-
-
 def _doubt_tables(draft: Draft) -> None:
     for slot in draft.slots:
         base, a, b = slot.base, slot.a, slot.wanted
-        if not (base and a and b) or base.shape != "table" or fit_the_same_rows(a, b):
+        if not (base and a and b) or base.shape != "table" or fit_the_same_rows(a.block, b.block):
             continue
-        narrow = a if fit_the_same_rows(base, a) else b
+        narrow = a if fit_the_same_rows(base.block, a.block) else b
         rows = [(draft.slots.of[row].base, row) for row in narrow.children]
         if any(_differs(old, row) or draft.slots.is_newcomer(row) for old, row in rows):
             writer, reshaper = draft.names(narrow)

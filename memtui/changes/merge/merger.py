@@ -12,7 +12,7 @@ from memtui.changes.merge.draft import Doubt, Draft
 from memtui.changes.merge.fates import Fates, follow_fates
 from memtui.changes.merge.markers import mark
 from memtui.changes.merge.outline import outline
-from memtui.changes.merge.pairing import Pairing, fit_the_same_rows, match_files
+from memtui.changes.merge.pairing import Pairing, match_files
 from memtui.changes.merge.policy import MERGE, Policy
 from memtui.changes.merge.questions import Answers, ask
 from memtui.changes.merge.render import render
@@ -21,6 +21,7 @@ from memtui.changes.merge.slots import Slots, unite_additions
 from memtui.changes.merge.suspects import pair_replacements
 from memtui.changes.merge.tree import Forest, Node
 from memtui.changes.merge.whole import decide_whole_file, whole_file_conflict
+from memtui.changes.tables import fit_the_same_rows
 from memtui.notes.document import Document
 from memtui.notes.layout import Layout
 from memtui.notes.snapshot import Snapshot
@@ -63,14 +64,13 @@ def merge_file(
     b: bytes,
     decisions: Decisions | None = None,
     *,
-    policy: Policy = MERGE,
     markers: tuple[str, str] | None = None,
     marker_size: int = 7,
 ) -> tuple[bytes, Merged]:
     """Merge three versions of one Markdown file, where there is no memory around it."""
     layout = Layout("one file", lambda paths: True, include=("**",), exclude=())
     old, ours, theirs = (Snapshot.of(layout, {path: data}) for data in (base, a, b))
-    merged = Merger(old, ours, theirs, policy).merge(decisions, None, markers, marker_size)
+    merged = Merger(old, ours, theirs, MERGE).merge(decisions, None, markers, marker_size)
     return merged.files.get(path, a) or b"", merged
 
 
@@ -161,7 +161,8 @@ class Merger:
             is_taken = all(new.path in side.files for side in self._forests[1:])
             return not is_taken or self._is_renamed_by_both(old, new)
         # Going back, rows with other columns get a table of their own, and nobody is asked.
-        return old.shape != "table" or not self._policy.goes_back or fit_the_same_rows(old, new)
+        is_strict = old.shape == "table" and self._policy.goes_back
+        return not is_strict or fit_the_same_rows(old.block, new.block)
 
     def _draft(self, only: Only | None) -> Draft:
         def may_pair(old: Node, new: Node) -> bool:

@@ -3,7 +3,6 @@
 Entries are paired by the matcher. Structure is paired here, by what it holds and where it stands.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable
 from itertools import product
@@ -13,8 +12,6 @@ from memtui.changes.merge.kinship import Kinship
 from memtui.changes.merge.tree import Forest, Node
 from memtui.notes.layout import Layout
 from memtui.notes.text import normal
-
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
 
 
 def match_files(
@@ -29,19 +26,6 @@ def match_files(
         {path: [(j, i, n) for i, j, n in kept] for path, kept in found.kept.items()},
         [Link(link.kind, link.after, link.before) for link in found.links],
         {target: source for source, target in found.renames.items()},
-    )
-
-
-def columns(head: Node) -> list[str]:
-    names = head.block.text.strip().split("\n")[0].strip().strip("|")
-    return [normal(name) for name in _CELL_EDGE.split(names)]
-
-
-def fit_the_same_rows(first: Node, second: Node) -> bool:
-    """A renamed column still fits; one added, dropped or moved does not."""
-    old, new = columns(first), columns(second)
-    return len(old) == len(new) and all(
-        x == y or x not in new for x, y in zip(old, new, strict=True)
     )
 
 
