@@ -1,5 +1,6 @@
 """Pairs that are too loose for the matcher, but likely enough that a person should look."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable
 from typing import Literal
@@ -10,6 +11,11 @@ from memtui.changes.merge.tree import Node
 from memtui.notes.document import Document
 from memtui.notes.links import is_pointer
 from memtui.notes.text import STOP_WORDS
+
+_PLACEHOLDER = re.compile(
+    r"^[\W_]*(?:(?:none|nothing|empty|tbd|todo|n/a|无|空)[\W_]*$|(?:no|none|nothing)\b.*\byet\b|暂无|待补)",
+    re.I,
+)
 
 
 def pair_replacements(slots: Slots) -> None:
@@ -36,7 +42,9 @@ def _swaps(slots: Slots, pairing: Pairing) -> dict[Node, Node]:
         if sorted(pairing.changed[node] for node in nodes) == ["added", "removed"]:
             new, old = sorted(nodes, key=pairing.changed.__getitem__)
             is_shared = slots.of[new].a and slots.of[new].b
-            if not (is_shared or is_pointer(new.block.text)) and old.block.kind != "row":
+            # Rows roll through a table, and a placeholder gives way to whatever comes first.
+            is_no_fact = old.block.kind == "row" or _PLACEHOLDER.search(old.block.text)
+            if not (is_shared or is_no_fact or is_pointer(new.block.text)):
                 swaps[old] = new
     return swaps
 
