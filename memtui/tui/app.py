@@ -1,39 +1,36 @@
-"""The app: the frame around the views, and the way from a key to its action."""
+"""The app: the frame around the views, and what they all share."""
 
 import asyncio
-import inspect
 import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from importlib import import_module
-from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rich.text import Text
 from textual import events
 from textual.app import App, ComposeResult
 from textual.containers import Container
+from textual.notifications import SeverityLevel
 
 from memtui.audit.secrets import mask
 from memtui.errors import CancelledError, MemtuiError
 from memtui.notes.entry import Entry
 from memtui.tui import chrome
-from memtui.tui.actions import SCOPES, actions_in, key_name
+from memtui.tui.actions import actions_in
 from memtui.tui.jobs import Job, Jobs
+from memtui.tui.keyboard import Keyboard
 from memtui.tui.loader import Loader
-from memtui.tui.pace import Pace, caught_up
 from memtui.tui.render.text import Secrets, line, plain
 from memtui.tui.session import Session
 from memtui.tui.theme import use_theme
 from memtui.tui.view import UnavailableError, View
 from memtui.tui.widgets.bar import Bar
-from memtui.tui.widgets.modal import Dialog, key_of
+from memtui.tui.widgets.modal import Dialog
 
 if TYPE_CHECKING:
     from memtui.memory import Memory
 
 T = TypeVar("T")
-# Tabs and flows are imported when first used, to keep them off the first screen's path.
-_FLOWS = ("judging", "general", "fixing", "looking")
 _POLL_SECONDS = 1.0
 _SNAPSHOTS = (
     "This folder is not in git, so memtui keeps its history, in snapshots. "
@@ -52,7 +49,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
     def __init__(self, memories: Sequence["Memory"], tab: str = "", theme: str = "dark") -> None:
         super().__init__()
         self.session = Session(memories[0].pinned(), list(memories[1:]))
-        self.jobs, self.pace, self.loader = Jobs(), Pace(), Loader(self)
+        self.jobs, self.keys, self.loader = Jobs(), Keyboard(self), Loader(self)
         self.tab = tab or ("conflicts" if self.session.memory.has_conflicts() else "audit")
         self.tasks: set[asyncio.Task[None]] = set()
         self._tabs: dict[str, View[Any]] = {}
@@ -103,12 +100,10 @@ class MemtuiApp(App[None], inherit_bindings=False):
             await self.close_page()
             raise
 
-    async def close_page(self) -> bool:
-        if not self._pages:
-            return False
-        await self._pages.pop().remove()
-        await self._bring_forward()
-        return True
+    async def close_page(self) -> None:
+        if self._pages:
+            await self._pages.pop().remove()
+            await self._bring_forward()
 
     async def show_entry(self, entry: Entry) -> None:
         came_from = self.tab
@@ -160,67 +155,35 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
     def tell(self, message: str, is_problem: bool = False) -> None:
         """Something that may be long, and must not be missed."""
-        severity = "error" if is_problem else "information"
-        self.notify(plain(message).plain, severity=severity, timeout=12, markup=False)  # type: ignore[arg-type]
+        severity: SeverityLevel = "error" if is_problem else "information"
+        self.notify(plain(message).plain, severity=severity, timeout=12, markup=False)
 
-    async def ask(self, dialog: Dialog[T]) -> T | None:
-        await self.push_screen(dialog)
-        return await self.pace.parked(dialog.answer)
-
-    async def long(self, title: str, work: Callable[[Job], T]) -> T:
-        """Work that shows progress and can be cancelled, while the keys go on working."""
-        return await self.pace.parked(self.jobs.long(title, work))
-
-    # From a key to its action
-
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            await self.pace.hold()
-            if self.screen_stack and self.focused and not event.is_printable:
-                await caught_up(self.focused)
-            # The app may have quit while the key waited.
-            if not self.screen_stack or self._take_key(key_of(event)):
-                return
-        await super().on_event(event)
-
-    def _take_key(self, key: str) -> bool:
-        if isinstance(self.screen, Dialog):
-            return self.screen.take_key(key)
-        if (is_taken := self.view.take_key(key)) is not None:
-            return is_taken
-        if action := next((a for a in actions_in(self.view.scopes) if key in a.keys), None):
-            self.perform(action.name)
-        elif elsewhere := [
-            scope for scope, actions in SCOPES.items() if any(key in a.keys for a in actions)
-        ]:
-            self.say(
-                line(
-                    f"{key_name(key)} does nothing here. It works in: {', '.join(elsewhere)}",
-                    "caution",
-                )
-            )
-        return True
-
-    def on_click(self, event: events.Click) -> None:
-        if isinstance(event.widget, Bar) and (name := event.style.meta.get("action")):
-            self.perform(name)
-
-    def perform(self, name: str) -> None:
+    def clear_messages(self) -> None:
         if self._message:
             self.say("")
         if self._notifications:
             self.clear_notifications()
-        self.pace.begin(self.spawn(self.run_step(name)))
 
-    async def run_step(self, name: str) -> None:
-        flows = (_imported(f"flows.{flow}", flow.title())(self) for flow in _FLOWS)
-        for holder in chain([self.view], flows):
-            if method := getattr(holder, f"do_{name}", None):
-                break
-        if method is None:
-            raise UnavailableError("That does not apply here")
-        if inspect.isawaitable(result := method()):
-            await result
+    async def ask(self, dialog: Dialog[T]) -> T | None:
+        await self.push_screen(dialog)
+        # Textual would only do this a moment later, and lose what is typed until then.
+        dialog.set_focus(next(iter(dialog.query("Input, TextArea")), None))
+        return await self.keys.pace.parked(dialog.answer)
+
+    async def long(self, title: str, work: Callable[[Job], T]) -> T:
+        """Work that shows progress and can be cancelled, while the keys go on working."""
+        return await self.keys.pace.parked(self.jobs.long(title, work))
+
+    # Running actions
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded and await self.keys.take(event):
+            return
+        await super().on_event(event)
+
+    def on_click(self, event: events.Click) -> None:
+        if isinstance(event.widget, Bar) and (name := event.style.meta.get("action")):
+            self.keys.perform(name)
 
     def spawn(self, work: Awaitable[object]) -> asyncio.Task[None]:
         task = asyncio.create_task(self._guarded(work))
@@ -246,9 +209,6 @@ class MemtuiApp(App[None], inherit_bindings=False):
 
 
 def _new_tab(name: str) -> View[Any]:
-    tab: View[Any] = _imported(f"tabs.{name}", f"{name.title()}Tab")()
+    """A tab is imported when first used, to keep the others off the first screen's path."""
+    tab: View[Any] = getattr(import_module(f"memtui.tui.tabs.{name}"), f"{name.title()}Tab")()
     return tab
-
-
-def _imported(module: str, name: str) -> Any:
-    return getattr(import_module(f"memtui.tui.{module}"), name)

@@ -9,6 +9,7 @@ from memtui.audit.cohort import Window
 from memtui.audit.item import Item
 from memtui.audit.verdicts import Judgement, Verdict
 from memtui.errors import NotFoundError
+from memtui.notes.entry import Entry
 from memtui.tui.render.entries import Subject, subject_key
 
 if TYPE_CHECKING:
@@ -39,6 +40,10 @@ class Session:
             return self.memory.verdict(subject) if self.memory.history_ready() else None
         except NotFoundError:  # an uncommitted entry that has changed again
             return None
+
+    def follow(self, entry: Entry) -> Entry | None:
+        """What `entry` is now; None if it is gone. Until history is read, it is taken to stand."""
+        return self.memory.follow(entry) if self.memory.history_ready() else entry
 
     def note_verdict(self, subject: Subject, value: Judgement | None, note: str) -> None:
         verdict = Verdict(value, "you", clock.now(), note) if value else None

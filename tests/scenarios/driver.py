@@ -22,7 +22,7 @@ class Driver:
             while True:
                 await self.pilot.pause(0)
                 dialogs = sum(isinstance(screen, Dialog) for screen in self.app.screen_stack)
-                if len(self.app.tasks) <= dialogs and self.app.pace.is_calm:
+                if len(self.app.tasks) <= dialogs and self.app.keys.pace.is_calm:
                     return await self.pilot.pause(0)
                 await asyncio.sleep(0.005)
 
@@ -49,11 +49,11 @@ class Driver:
     async def go_to_row(self, words):
         """Move down from the top until the cursor's row holds `words`."""
         rows = self.app.view.pane
-        await self.app.run_step("top")
+        await self.app.keys.run("top")
         for _ in rows.items:
             if words in rows._draw(rows.current)[0].plain:
                 return await self.settle()
-            await self.app.run_step("down")
+            await self.app.keys.run("down")
         raise AssertionError(f"No row holds {words!r}:\n{self.screen}")
 
     @property

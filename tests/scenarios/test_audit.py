@@ -238,3 +238,22 @@ async def test_a_fair_start_is_reported_beside_picked_verdicts(demo):
         app.sees("is not a day", "garbage")
         await app.press("escape W f w o o o o G w 6")
         app.sees("Picked", "The first 5 in random order are a fair sample")
+
+
+async def test_a_large_memory_is_ranked_behind_the_screen_without_moving_the_cursor(repo):
+    risky = "- staging password: FAKE-for-tests-1\n"
+    repo.commit({"MEMORY.md": risky, "2026-10-01.md": ("x" * 999 + "\n") * 600}, when="2026-10-10")
+    repo.commit({"MEMORY.md": f"{risky}- Uses fish\n- Likes tea\n"}, when="2026-10-11")
+    async with opened(repo.path) as app:
+        app.sees("riskiest first", "▸+ Uses fish")
+        await app.press("o")
+        app.sees("▸+ staging password")
+
+
+async def test_a_memory_that_vanishes_is_said_to_once(demo):
+    async with opened(demo.path, tab="audit") as app:
+        demo.path.rename(demo.path.with_name("elsewhere"))
+        await app.poll()
+        await app.poll()
+        assert len(app.app._notifications) == 1
+        await app.press("j o d 2 3")

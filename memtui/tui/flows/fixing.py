@@ -1,8 +1,7 @@
-"""Correct, remove, mark, restore, add and move entries."""
+"""Correct, remove, mark and restore entries."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
 
 from rich.text import Text
 
@@ -13,12 +12,11 @@ from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.tui.flows.editor import edit_outside, edit_text
 from memtui.tui.flows.flow import Flow, confirm, write
-from memtui.tui.flows.forms import fill_in
 from memtui.tui.render import entries
 from memtui.tui.render.entries import Subject, entry_of, is_removal
 from memtui.tui.render.text import prose, prose_line
 from memtui.tui.view import UnavailableError
-from memtui.tui.widgets.dialogs import Choice, Field
+from memtui.tui.widgets.dialogs import Choice
 
 _LISTED = 12
 
@@ -26,11 +24,11 @@ _LISTED = 12
 class Fixing(Flow):
     async def do_edit(self) -> None:
         async with self._counting([subject := self.view.subject()]):
-            await self._correct(self._live(subject))
+            await self._correct(self.live(subject))
 
     async def do_edit_outside(self) -> None:
         async with self._counting([subject := self.view.subject()]):
-            entry = self._live(subject)
+            entry = self.live(subject)
             text = edit_outside(self.app, entry.text)
             try:
                 await self._replace(entry, text)
@@ -42,7 +40,7 @@ class Fixing(Flow):
         async def save(text: str) -> None:
             nonlocal entry
             await self.app.loader.reload()
-            now = self.session.memory.follow(entry) if self.session.memory.history_ready() else None
+            now = self.session.follow(entry)
             if now and now.text != entry.text:
                 entry = now
                 hint = "Enter replaces that with your text."
@@ -57,7 +55,7 @@ class Fixing(Flow):
 
     async def do_remove(self) -> None:
         async with self._counting(subjects := self.view.subjects()):
-            await self._remove(list(map(self._live, subjects)))
+            await self._remove(list(map(self.live, subjects)))
 
     async def _remove(self, chosen: Sequence[Entry]) -> None:
         memory, what = self.session.memory, count(len(chosen), "entry")
@@ -81,7 +79,7 @@ class Fixing(Flow):
             "Not at all",
         )
         if (key := await self.app.ask(choice)) == "u":
-            await self.app.run_step("undo")
+            await self.app.keys.run("undo")
         elif key:
             memory, value = self.session.memory, next(v for v in JUDGEMENTS if v[0] == key)
             await self.app.jobs.in_order(lambda: memory.flag(unjudged, value))
@@ -91,7 +89,7 @@ class Fixing(Flow):
         await self._mark(self.view.subjects())
 
     async def _mark(self, subjects: Sequence[Subject]) -> None:
-        memory, chosen = self.session.memory, list(map(self._live, subjects))
+        memory, chosen = self.session.memory, list(map(self.live, subjects))
         if all("flag" in entry.meta for entry in chosen):
             await write(self.app, "Mark taken out", lambda o: memory.mark(chosen, None, **o))
             return
@@ -134,9 +132,9 @@ class Fixing(Flow):
             Choice(f"Judged {value}, and still read{progress}", options, body)
         )
         if answer == "e":
-            await self._correct(self._live(first))
+            await self._correct(self.live(first))
         elif answer == "d":
-            await self._remove(list(map(self._live, subjects)))
+            await self._remove(list(map(self.live, subjects)))
         elif answer == "m":
             await self._mark(subjects)
         return answer is not None
@@ -146,61 +144,10 @@ class Fixing(Flow):
 
     async def _restore(self, subjects: Sequence[Subject]) -> None:
         memory = self.session.memory
-        gone = [entry for entry in map(entry_of, subjects) if memory.follow(entry) is None]
+        gone = [entry for entry in map(entry_of, subjects) if self.session.follow(entry) is None]
         if not gone:
             raise UnavailableError("That is in memory: only a removed entry can be restored")
         await write(self.app, "Restored", lambda options: memory.restore(gone, **options))
-
-    async def do_add(self) -> None:
-        memory = self.session.memory
-        try:
-            note = self.view.note()
-        except UnavailableError:
-            note = ""
-        fields = [
-            Field("What should the agent remember?"),
-            self._note_field("In the note", note),
-            Field("Source", example="A URL, if there is one"),
-        ]
-
-        async def add(text: str, file: str, source: str) -> None:
-            await write(
-                self.app,
-                "Added",
-                lambda o: memory.add(text, file or None, source=source or None, **o),
-            )
-
-        await fill_in(self.app, "Add an entry", fields, add)
-
-    async def do_move(self) -> None:
-        entry, field = self._live(self.view.subject()), self._note_field("To the note")
-        await fill_in(
-            self.app, "Move the entry", [field], partial(self._move, entry), prose(entry.text)
-        )
-
-    async def do_rename(self) -> None:
-        path = self.view.note()
-        await fill_in(
-            self.app, f"Rename {path}", [Field("New path", path)], partial(self._move, path)
-        )
-
-    async def _move(self, what: Entry | str, to: str) -> None:
-        memory = self.session.memory
-        await write(self.app, f"Moved to {to}", lambda options: memory.move(what, to, **options))
-
-    def _note_field(self, label: str, value: str = "") -> Field:
-        notes = list(self.session.memory.files())
-        return Field(label, value, "A path such as tools/ci.md; → completes it", notes)
-
-    def _live(self, subject: Subject) -> Entry:
-        """The entry as the agent reads it now, which a past day or a diff may not show."""
-        memory, entry = self.session.memory, entry_of(subject)
-        now = memory.follow(entry) if memory.history_ready() else entry
-        if now is None:
-            raise UnavailableError("That entry is no longer in memory. r restores it.")
-        if now.block.normal != entry.block.normal:
-            raise UnavailableError("That entry has been reworded since. Enter shows it as it is.")
-        return now
 
 
 def _list(chosen: Sequence[Entry]) -> list[Text]:

@@ -38,9 +38,8 @@ class General(Flow):
         (await self.app.go_to("browse")).do_search()
 
     async def do_back(self) -> None:
-        self.app.jobs.cancel_newest() or await (
-            self.app.view.go_back()
-        ) or await self.app.close_page()
+        if not (self.app.jobs.cancel_newest() or await self.app.view.go_back()):
+            await self.app.close_page()
 
     async def do_quit(self) -> None:
         self.app.exit()
@@ -111,7 +110,7 @@ class General(Flow):
 
         actions = [*actions_in(self.app.view.scopes), *actions_elsewhere(self.app.tab)]
         if name := await self.app.ask(Palette(actions)):
-            await self.app.run_step(name)
+            await self.app.keys.run(name)
 
     async def do_snapshots(self) -> None:
         if (plain_folder := self.session.memory.plain_folder) is None:

@@ -57,4 +57,4 @@ class EvidencePage(TextPage):
     async def _close_and_run(self, action: str) -> None:
         app = self.app
         await app.close_page()
-        await app.run_step(action)
+        await app.keys.run(action)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 # A sample is read from the top, and nobody reads further than this in one sitting.
 _LONGEST_SAMPLE = 1000
-_BYTES_QUICK_TO_CHECK = 100_000
+_BYTES_QUICK_TO_CHECK = 500_000
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class AuditTab(EntryView[Work, Item]):
         self._is_finished = False
         self._has_checked = False
         self._ranking: object = None
+        self._resumes_at_top = False
 
     def on_mount(self) -> None:
         self.rows.label("Queue")
@@ -69,12 +70,13 @@ class AuditTab(EntryView[Work, Item]):
 
     async def _rank(self) -> None:
         """A large memory's first check takes seconds, so the queue is usable before it."""
-        memory, first = self.session.memory, self.rows.current
+        memory = self.session.memory
         await self.app.jobs.long("Ranking by risk", lambda _: memory.check())
         resume_collecting()
         self._has_checked, self.is_stale = True, True
-        self._is_new_list = self.rows.current is first
         await self.app.loader.reload()
+        # The cursor stays, or a verdict could land on an entry that nobody has read.
+        self._resumes_at_top = True
 
     def show(self, work: Work) -> None:
         self._is_new_list |= work.window != self._work.window
@@ -99,15 +101,17 @@ class AuditTab(EntryView[Work, Item]):
         if current and subject_key(current) == subject_key(before):
             return
         now = self.session.memory.follow(before.entry)
-        if not (now and self.rows.go_to((now.id, False))) and current:
-            self._is_waiting(current) or self.rows.go_to_next(self._is_waiting)
+        is_found = now is not None and self.rows.go_to((now.id, False))
+        if not is_found and current and not self._is_waiting(current):
+            self.rows.go_to_next(self._is_waiting)
 
     def _is_waiting(self, item: Item) -> bool:
         return self.session.verdict(item) is None
 
     def judged(self) -> None:
         self.rows.select([])
-        self._is_finished = not self.rows.go_to_next(self._is_waiting)
+        from_top, self._resumes_at_top = self._resumes_at_top, False
+        self._is_finished = not self.rows.go_to_next(self._is_waiting, from_top)
         if self._is_finished:
             self.session.last_flagged = ()
             self.describe()

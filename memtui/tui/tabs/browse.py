@@ -17,6 +17,7 @@ from memtui.tui.flows.forms import fill_in
 from memtui.tui.render import entries, tree
 from memtui.tui.render.text import day, hints, line, plain
 from memtui.tui.render.tree import REMOVED, Node
+from memtui.tui.tabs.searching import Elsewhere, Line, line_key, results
 from memtui.tui.view import UnavailableError
 from memtui.tui.widgets.bar import as_many_as_fit
 from memtui.tui.widgets.dialogs import Field, Picker
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from memtui.memory import Memory
 
 _FILTERS = 'Words, "a phrase", file: verdict: by: source: is: since: until:'
+_WHILE_TYPING = ("up", "down", "pageup", "pagedown", "ctrl+c")
 
 
 @dataclass(frozen=True)
@@ -40,22 +42,12 @@ class Place:
     tab: str = "browse"
 
 
-class Elsewhere(NamedTuple):
-    """A search result in another of the open memories."""
-
-    memory: "Memory"
-    entry: Entry
-
-
 class Listing(NamedTuple):
     nodes: list[Node]
     entries: list[Entry]
     skipped: dict[str, str]
     # The line of each file past which the agent does not load it.
     cuts: dict[str, int]
-
-
-Line = Entry | Elsewhere
 
 
 class BrowseTab(EntryView[Listing, Line]):
@@ -65,7 +57,7 @@ class BrowseTab(EntryView[Listing, Line]):
 
     def __init__(self) -> None:
         self._files = Rows(tree.node_row, lambda node: node.path, self._file_moved, "side")
-        self.rows = Rows(self._draw, _key, self.describe)
+        self.rows = Rows(self._draw, line_key, self.describe)
         super().__init__(self._files, self.rows)
         self._query = Query(_FILTERS, self._query_changed)
         self._listing = Listing([], [], {}, {})
@@ -124,12 +116,7 @@ class BrowseTab(EntryView[Listing, Line]):
                 return []
             if in_removed:
                 return list(memory.search(query, among=memory.removed()))
-            lines: list[Line | Label] = [Label(memory.root.name)] if others else []
-            lines += memory.search(query, place.day)
-            for other in others:
-                found = other.search(query, place.day)
-                lines += [Label(other.root.name), *(Elsewhere(other, entry) for entry in found)]
-            return lines
+            return results(memory, others, query, place.day)
 
         lines = await self.app.jobs.in_order(search)
         if number == self._searches:
@@ -137,16 +124,14 @@ class BrowseTab(EntryView[Listing, Line]):
             self._fill(Text(title), lines, keep_place)
 
     def _fill(self, title: Text, lines: Sequence[Line | Label], keep_place: bool) -> None:
-        before, memory = self.rows.current, self.session.memory
+        before = self.rows.current
         self.rows.label(title, count(sum(not isinstance(x, Label) for x in lines), "entry"))
         self.rows.fill(lines, from_top=not keep_place)
         if self._place.entry_id:
             self.rows.go_to(self._place.entry_id)
             self._place = replace(self._place, entry_id="")
-        elif keep_place and isinstance(before, Entry) and memory.history_ready():
-            self.rows.go_to(before.id) or (
-                (now := memory.follow(before)) and self.rows.go_to(now.id)
-            )
+        elif keep_place and isinstance(before, Entry) and not self.rows.go_to(before.id):
+            self.rows.go_to((self.session.follow(before) or before).id)
 
     def _draw(self, item: Line) -> Row:
         entry, query = (item if isinstance(item, Entry) else item.entry), self._place.query
@@ -191,18 +176,12 @@ class BrowseTab(EntryView[Listing, Line]):
             self.say_empty("No entries here", hints({"+": "add one"}))
 
     def take_key(self, key: str) -> bool | None:
-        if self.screen.focused is not self._query or key in (
-            "up",
-            "down",
-            "pageup",
-            "pagedown",
-            "ctrl+c",
-        ):
+        if self.screen.focused is not self._query or key in _WHILE_TYPING:
             return None
         if key not in ("enter", "escape", "tab"):
             return False
         self.screen.set_focus(None)
-        self.app.perform("back" if key == "escape" else "end_search")
+        self.app.keys.perform("back" if key == "escape" else "end_search")
         return True
 
     async def do_end_search(self) -> None:
@@ -233,15 +212,14 @@ class BrowseTab(EntryView[Listing, Line]):
         """Show a note; or an entry where it stands now, or among the removed ones."""
         if isinstance(entry, str):
             return await self._visit(Place(entry), came_from)
-        memory = self.session.memory
-        now = memory.follow(entry) if memory.history_ready() else entry
+        now = self.session.follow(entry)
         return await self._visit(
             Place(now.path, now.id) if now else Place(REMOVED, entry.id), came_from
         )
 
     async def _visit(self, place: Place, came_from: str = "browse") -> None:
         current = self.rows.current
-        here = replace(self._place, entry_id=str(_key(current)) if current else "", tab=came_from)
+        here = replace(self._place, entry_id=line_key(current) if current else "", tab=came_from)
         self._trail = [*self._trail, here] if came_from == "browse" else [here]
         await self._go(place)
 
@@ -295,7 +273,3 @@ class BrowseTab(EntryView[Listing, Line]):
         if self.pane is self._files and node and node.role:
             return node.path
         return super().note()
-
-
-def _key(item: Line) -> object:
-    return item.id if isinstance(item, Entry) else (item.memory.root, item.entry.id)

@@ -111,8 +111,10 @@ class Form(Dialog[list[str]]):
     def take_key(self, key: str) -> bool:
         if key == "enter":
             self.close([field.value.strip() for field in self.query(Input)])
-        elif key in ("tab", "down", "shift+tab", "up"):
-            self.focus_next(Input) if key in ("tab", "down") else self.focus_previous(Input)
+        elif key in ("tab", "down"):
+            self.focus_next(Input)
+        elif key in ("shift+tab", "up"):
+            self.focus_previous(Input)
         else:
             return super().take_key(key)
         return True

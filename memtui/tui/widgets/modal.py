@@ -25,8 +25,6 @@ def key_of(event: events.Key) -> str:
 class Dialog(ModalScreen[None], Generic[T]):
     """Esc answers None."""
 
-    AUTO_FOCUS = "Input, TextArea"
-
     def __init__(self, title: str, body: Sequence[RenderableType] = ()) -> None:
         super().__init__()
         self._heading, self._body = title, body

@@ -75,10 +75,10 @@ class Rows(Pane, Generic[T]):
             self._place(found, 1)
         return found is not None
 
-    def go_to_next(self, wanted: Callable[[T], bool]) -> bool:
+    def go_to_next(self, wanted: Callable[[T], bool], from_top: bool = False) -> bool:
         """Move down to the next item that is `wanted`, going round past the end."""
-        count = len(self._lines)
-        for n in range(self._cursor + 1, self._cursor + count + 1):
+        count, start = len(self._lines), 0 if from_top else self._cursor + 1
+        for n in range(start, start + count):
             line = self._lines[n % count]
             if not isinstance(line, Label) and wanted(line):
                 self._place(n % count, 1)

@@ -1,0 +1,53 @@
+"""Add entries, move them, and rename notes."""
+
+from functools import partial
+
+from memtui.notes.entry import Entry
+from memtui.tui.flows.flow import Flow, write
+from memtui.tui.flows.forms import fill_in
+from memtui.tui.render.text import prose
+from memtui.tui.view import UnavailableError
+from memtui.tui.widgets.dialogs import Field
+
+
+class Arranging(Flow):
+    async def do_add(self) -> None:
+        memory = self.session.memory
+        try:
+            note = self.view.note()
+        except UnavailableError:
+            note = ""
+        fields = [
+            Field("What should the agent remember?"),
+            self._note_field("In the note", note),
+            Field("Source", example="A URL, if there is one"),
+        ]
+
+        async def add(text: str, file: str, source: str) -> None:
+            await write(
+                self.app,
+                "Added",
+                lambda o: memory.add(text, file or None, source=source or None, **o),
+            )
+
+        await fill_in(self.app, "Add an entry", fields, add)
+
+    async def do_move(self) -> None:
+        entry, field = self.live(self.view.subject()), self._note_field("To the note")
+        await fill_in(
+            self.app, "Move the entry", [field], partial(self._move, entry), prose(entry.text)
+        )
+
+    async def do_rename(self) -> None:
+        path = self.view.note()
+        await fill_in(
+            self.app, f"Rename {path}", [Field("New path", path)], partial(self._move, path)
+        )
+
+    async def _move(self, what: Entry | str, to: str) -> None:
+        memory = self.session.memory
+        await write(self.app, f"Moved to {to}", lambda options: memory.move(what, to, **options))
+
+    def _note_field(self, label: str, value: str = "") -> Field:
+        notes = list(self.session.memory.files())
+        return Field(label, value, "A path such as tools/ci.md; → completes it", notes)
