@@ -1,10 +1,12 @@
 """Put the commands together."""
 
 import shlex
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
 import typer
+from typer.core import TyperGroup
 
 from memtui import __version__
 from memtui.cli import (
@@ -72,5 +74,7 @@ def demo(
         output.say(str(root))
 
 
-def command_names() -> set[str]:
-    return set(typer.main.get_group(app).commands)
+@cache
+def command_group() -> TyperGroup:
+    """Built once, since Typer inspects every command's signature to build it."""
+    return typer.main.get_group(app)

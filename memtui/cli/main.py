@@ -33,12 +33,12 @@ def _dispatch(arguments: list[str]) -> None:
     if not is_completing and not any(p.startswith("-") or _is_word(p) for p in paths):
         open_app(paths)
         return
-    from memtui.cli.commands import app, command_names
+    from memtui.cli.commands import command_group
 
     has_options = any(path.startswith("-") for path in paths)
     words = [a for n, a in enumerate(arguments) if "-C" not in arguments[max(n - 1, 0) : n + 1]]
-    if is_completing or has_options or (words and words[0] in command_names()):
-        app(arguments, prog_name="memtui")
+    if is_completing or has_options or (words and words[0] in command_group().commands):
+        command_group().main(arguments, prog_name="memtui")
     elif words and _is_word(words[0]) and not os.path.exists(words[0]):
         raise NotFoundError(f"There is no command or folder {words[0]!r}", "See `memtui --help`.")
     else:

@@ -53,6 +53,7 @@ SCOPES: dict[str, tuple[Action, ...]] = {
         ("open", "enter", "follow", "Follow a link or a backlink"),
         ("day", "@", "day", "See the memory as it was on a past day"),
         ("context", "C", "context", "Show what an agent would be told for this search"),
+        ("describe", "D", "describe", "Correct the description in the note's front matter"),
         ("rename", "R", "rename", "Rename the note, and update every link to it"),
     ),
     "Timeline": _table(

@@ -14,7 +14,6 @@ from pathlib import Path
 from memtui import Memory
 
 SAMPLE = 50
-MOST_DRAWS = 2
 
 
 def git(folder, *arguments):
@@ -42,8 +41,8 @@ def sightings(folder):
 
 
 def draw(met, chance):
-    """Distinct findings while they last, then second sightings of the same ones."""
-    rounds = [[] for _ in range(MOST_DRAWS)]
+    """Distinct findings while they last, then further sightings of each in turn."""
+    rounds = [[] for _ in range(SAMPLE)]
     for key, seen in met.items():
         for drawn, sighting in zip(rounds, chance.sample(seen, len(seen)), strict=False):
             drawn.append((key, *sighting))

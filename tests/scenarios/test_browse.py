@@ -218,3 +218,12 @@ async def test_a_crash_report_holds_no_memory_and_no_secret(demo, monkeypatch, c
     report = capsys.readouterr().err
     assert "RuntimeError" in report
     assert "FAKE-for" not in report and "Larkspur sells" not in report
+
+
+async def test_a_notes_description_is_corrected(repo):
+    repo.commit({"style.md": "---\ndescription: Likes tabs\n---\n\nLikes spaces.\n"})
+    async with opened(repo.path, tab="browse") as app:
+        await app.press("D")
+        await app.type("Likes spaces")
+        await app.press("enter")
+    assert "description: Likes spaces\n" in repo.read("style.md")

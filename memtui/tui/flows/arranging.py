@@ -1,4 +1,4 @@
-"""Add entries, move them, and rename notes."""
+"""Add entries, move them, and rename and describe notes."""
 
 from functools import partial
 
@@ -43,6 +43,16 @@ class Arranging(Flow):
         await fill_in(
             self.app, f"Rename {path}", [Field("New path", path)], partial(self._move, path)
         )
+
+    async def do_describe(self) -> None:
+        memory, path = self.session.memory, self.view.note()
+
+        async def describe(text: str) -> None:
+            await write(
+                self.app, "Described", lambda options: memory.describe(path, text, **options)
+            )
+
+        await fill_in(self.app, f"Describe {path}", [Field("What the note says")], describe)
 
     async def _move(self, what: Entry | str, to: str) -> None:
         memory = self.session.memory
