@@ -3,7 +3,7 @@
 import shlex
 from functools import cache
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 from typer.core import TyperGroup
@@ -77,4 +77,4 @@ def demo(
 @cache
 def command_group() -> TyperGroup:
     """Built once, since Typer inspects every command's signature to build it."""
-    return typer.main.get_group(app)
+    return cast(TyperGroup, typer.main.get_command(app))

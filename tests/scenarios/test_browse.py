@@ -67,7 +67,7 @@ async def test_add_move_and_rename(demo):
     async with opened(demo.path, tab="browse") as app:
         await app.press("j j +")
         await app.type("Pots ship in pairs")
-        await app.press("enter l G >")
+        await app.press("enter >")
         await app.type("projects/warehouse.md")
         await app.press("enter")
         assert find(demo.open(), "Pots ship").path == "projects/warehouse.md"

@@ -24,11 +24,10 @@ class Arranging(Flow):
         ]
 
         async def add(text: str, file: str, source: str) -> None:
-            await write(
-                self.app,
-                "Added",
-                lambda o: memory.add(text, file or None, source=source or None, **o),
-            )
+            adding = partial(memory.add, text, file or None, source=source or None)
+            added = await write(self.app, "Added", lambda options: adding(**options))
+            if added and added.entry and self.app.tab == "browse":
+                await self.app.show_entry(added.entry)
 
         await fill_in(self.app, "Add an entry", fields, add)
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from memtui.tui.app import MemtuiApp
 
 T = TypeVar("T")
+Result = TypeVar("Result", bound=Outcome)
 
 
 class Flow:
@@ -48,8 +49,8 @@ class Flow:
 
 
 async def write(
-    app: "MemtuiApp", done: str, action: Callable[[WriteOptions], Outcome], can_undo: bool = True
-) -> Outcome | None:
+    app: "MemtuiApp", done: str, action: Callable[[WriteOptions], Result], can_undo: bool = True
+) -> Result | None:
     """Run `action`, then show its result. None if the person backs out."""
     outcome = await with_consent(app, lambda options: app.jobs.in_order(lambda: action(options)))
     if outcome is None:
