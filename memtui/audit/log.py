@@ -10,6 +10,7 @@ from typing import Any
 
 from memtui import clock
 from memtui.errors import GitError, MemtuiError, NewerFormatError
+from memtui.git.renames import folder_renames
 from memtui.git.repository import Repository
 
 BRANCH = "memtui-audit"
@@ -37,8 +38,14 @@ class AuditLog:
 
     def read(self, tips: Mapping[str, str]) -> list[Record]:
         """This memory's records on all of `tips`, oldest first."""
-        root = self._repository.prefix
-        return [record for record in self._all(self._files(tips)) if record.get("root", "") == root]
+        return [r for r in self._all(self._files(tips)) if self._is_own(r.get("root", ""))]
+
+    def _is_own(self, root: object) -> bool:
+        return root == self._repository.prefix or root in self._old_prefixes
+
+    @cached_property
+    def _old_prefixes(self) -> list[str]:
+        return [rename.old_prefix for rename in folder_renames(self._repository)]
 
     def append(self, records: Sequence[Record], subject: str) -> str | None:
         """Commit `records`, with all that the remote branches hold. Returns the new tip."""

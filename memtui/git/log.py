@@ -9,11 +9,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from memtui import clock
+from memtui.git.renames import folder_renames, pathspec
 from memtui.git.repository import Repository, read_object
 
 ACTION_TRAILER = "Memtui-Action"
 _YEAR_2998 = 32_440_608_000
 _ACTION = re.compile(rf"^{ACTION_TRAILER}:[ \t]*(\S+)", re.M | re.I)
+# Commit → path → its new blob, or None if it went.
+Changed = dict[str, dict[str, str | None]]
 
 
 class Commit(NamedTuple):
@@ -59,17 +62,26 @@ def _action(body: str) -> str:
     return found[1] if found else ""
 
 
-def changed_files(
-    repository: Repository, commits: Sequence[Commit]
-) -> dict[str, dict[str, str | None]]:
-    """Per commit, path → new blob (None if gone) against its first parent, under the root."""
+def changed_files(repository: Repository, commits: Sequence[Commit]) -> Changed:
+    """Against each commit's first parent, under the root by any of its names. The tip is last."""
+    changed = _changed_under(repository, commits, repository.prefix)
+    for rename in folder_renames(repository, commits[-1].hash) if commits else ():
+        since = ("rev-list", "--ancestry-path", f"{rename.commit}..{commits[-1].hash}")
+        renamed = {rename.commit, *repository.text(*since).split()}
+        earlier = [commit for commit in commits if renamed.isdisjoint(commit.parents[:1])]
+        for name, files in _changed_under(repository, earlier, rename.old_prefix).items():
+            changed[name] = files | changed.get(name, {})
+    return changed
+
+
+def _changed_under(repository: Repository, commits: Sequence[Commit], prefix: str) -> Changed:
     pairs = "".join(" ".join((commit.hash, *commit.parents[:1])) + "\n" for commit in commits)
     options = ("--stdin", "-r", "--root", "--raw", "-z", "--no-renames", "--no-abbrev")
-    scope = ("--relative", "--", ".") if repository.prefix else ()
+    scope = (f"--relative={prefix}", "--", pathspec(repository, prefix)) if prefix else ()
     cells = iter(
         repository.run("diff-tree", *options, *scope, stdin=pairs.encode()).out.split(b"\0")
     )
-    changed: dict[str, dict[str, str | None]] = {}
+    changed: Changed = {}
     files: dict[str, str | None] = {}
     for cell in cells:
         if cell.startswith(b":"):

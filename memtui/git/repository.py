@@ -197,10 +197,12 @@ class Repository:
         listing = self.common_dir / "shallow"
         return frozenset(listing.read_text().split()) if listing.exists() else frozenset()
 
-    def tree(self, commit: str) -> dict[str, str]:
-        """Path → blob for the regular files under the root."""
-        rows = (row.split("\t", 1) for row in self.paths("ls-tree", "-r", "-z", commit))
-        return {path: about.split()[2] for about, path in rows if about.startswith("100")}
+    def tree(self, commit: str, prefix: str | None = None) -> dict[str, str]:
+        """Path → blob for the regular files under the root, or under another `prefix`."""
+        prefix = self.prefix if prefix is None else prefix
+        listing = self.paths("ls-tree", "-r", "-z", "--full-tree", commit, "--", prefix or ".")
+        rows = (row.split("\t", 1) for row in listing)
+        return {p.removeprefix(prefix): about.split()[2] for about, p in rows if about[:3] == "100"}
 
     def was_executable(self, path: str) -> bool:
         """Whether a file that HEAD lacks was executable when it was deleted."""

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from memtui.config import Config
 from memtui.errors import MemtuiError
+from memtui.git.renames import files_at
 from memtui.git.repository import Repository
 from memtui.history import plain
 from memtui.history.folder import DiskFolder
@@ -55,7 +56,7 @@ class Store:
 
     def at(self, commit: str | None) -> Snapshot:
         """The memory at a commit. None is the time before the first one."""
-        files = self.repository.tree(commit) if commit else {}
+        files = files_at(self.repository, commit) if commit else {}
         return Snapshot(self.layout, files, lambda path: self.document(path, files[path]), commit)
 
     def recorded(self) -> Mapping[str, str]:
