@@ -7,6 +7,7 @@ import re
 from functools import lru_cache
 
 from memtui.changes.similarity import Words, without_numbers
+from memtui.changes.subject import is_field
 from memtui.notes.block import Block
 from memtui.notes.document import Document
 from memtui.notes.text import STOP_WORDS, terms
@@ -52,4 +53,5 @@ def same_subject(first: Block, second: Block) -> bool:
     name = label(first)
     values = [block.words - name - STOP_WORDS for block in (first, second)]
     is_specific = len(name - STOP_WORDS) > 1
-    return is_specific or bool(values[0] & values[1]) or max(map(len, values)) <= 2
+    are_terse = max(map(len, values)) <= 2 or (is_field(first.text) and is_field(second.text))
+    return is_specific or bool(values[0] & values[1]) or are_terse

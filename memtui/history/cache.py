@@ -4,6 +4,7 @@ import marshal
 import os
 import sys
 import tempfile
+import time
 import zlib
 from contextlib import suppress
 from functools import cache
@@ -14,6 +15,8 @@ from memtui.git.log import Commit
 from memtui.history.lineage import Lineage, Step, Version
 from memtui.history.store import Store
 from memtui.notes.text import short_hash
+
+_KEPT_SECONDS = 90 * 24 * 3600
 
 
 class LineageCache:
@@ -51,6 +54,13 @@ class LineageCache:
             with tempfile.TemporaryDirectory(dir=self._path.parent) as folder:
                 Path(folder, "new").write_bytes(self._header(body) + b"\n" + body)
                 os.replace(Path(folder, "new"), self._path)
+            self._prune()
+
+    def _prune(self) -> None:
+        """Most such caches are of folders that are gone, and any other is only built again."""
+        for path in self._path.parent.glob("*.lineage"):
+            if time.time() - path.stat().st_mtime > _KEPT_SECONDS:
+                path.unlink()
 
     def _header(self, body: bytes) -> bytes:
         return b"%s %d" % (self._key, zlib.crc32(body))

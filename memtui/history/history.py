@@ -1,17 +1,19 @@
 """Questions about the past of entries: where one came from, who wrote it, what is gone."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
 from memtui import clock
+from memtui.changes.subject import have_one_subject
 from memtui.errors import NotFoundError
 from memtui.git.log import Commit
 from memtui.history.lineage import STRUCTURE, EventKind, Lineage, unpack
 from memtui.history.runs import Run, find_runs
 from memtui.history.store import Store
+from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
 
@@ -189,10 +191,26 @@ class History:
     def removed(self) -> dict[str, Event]:
         """Entry id → its latest removal, for the entries that are not in the memory now."""
         events: dict[str, Event] = {}
+
+        def holder_of(name: str) -> Entry | None:
+            return events[name].entry if name in events else self.snapshot.by_id.get(name)
+
         for event in map(self.event, self.removals):
-            if (name := event.entry.id) not in self.snapshot.by_id:
-                events.setdefault(name, event)
+            entry = event.entry
+            while (holder := holder_of(entry.id)) and self._are_namesakes(entry, holder):
+                entry = replace(entry, occurrence=entry.occurrence + 1)
+            if not holder:
+                events[entry.id] = replace(event, entry=entry)
         return events
+
+    def _are_namesakes(self, first: Entry, second: Entry) -> bool:
+        """Whether equal words are two facts, as `Status: active` is under two headings."""
+        here, there = (self._document(entry) for entry in (first, second))
+        return not have_one_subject(here, first.index, there, second.index)
+
+    def _document(self, entry: Entry) -> Document:
+        now = self.snapshot.document(entry.path)
+        return now if now.blob == entry.blob else self.store.document(entry.path, entry.blob)
 
     def superseded(self) -> Iterator[Entry]:
         """Entries as they stood before a rewording or a move, oldest first. Slow: it reads them."""

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -74,3 +75,13 @@ def test_the_cache_holds_no_text(repo):
     repo.commit({"a.md": "- A private matter\n"})
     answers(repo)
     assert all(b"private" not in path.read_bytes() for path in cache_folder().iterdir())
+
+
+def test_caches_that_were_not_written_for_months_go(repo):
+    repo.commit({"a.md": "- One\n"})
+    cache_folder().mkdir(parents=True, exist_ok=True)
+    old, recent = cache_folder() / "old.lineage", cache_folder() / "recent.lineage"
+    old.touch(), recent.touch()
+    os.utime(old, (0, 0))
+    answers(repo)
+    assert (old.exists(), recent.exists()) == (False, True)

@@ -55,3 +55,34 @@ def test_no_cache_changes_an_answer_and_every_item_can_be_judged(tmp_path, scale
         assert all(item.verdict for item in memory.queue(9).items), seed
         memory.flag(memory.sample(), "ok")
         assert memory.report().basis == "complete", seed
+
+
+def test_history_and_verdicts_follow_the_memorys_folder_through_renames(repo):
+    first = repo.commit({"mem/MEMORY.md": "- Deploys need approval\n", "README.md": "Code\n"})
+    Repo(repo.path / "mem").memtui("flag", "MEMORY.md:1", "ok")
+    repo.git("mv", "mem", "notes")
+    repo.commit({"notes/MEMORY.md": "- Deploys need approval\n- Tea\n"}, when="2026-10-06")
+    (repo.path / "agent").mkdir()
+    repo.git("mv", "notes", "agent/memory")
+    repo.commit({}, when="2026-10-07")
+    repo.commit({"mem/MEMORY.md": "- Another memory\n"}, when="2026-10-08")
+    memory = Repo(repo.path / "agent/memory").open()
+    assert [event.commit.hash for event in memory.blame("MEMORY.md:1")] == [first]
+    assert memory.verdict(memory.entry("MEMORY.md:1")).value == "ok"
+    assert [(c.kind, c.entry.text) for c in memory.diff("2026-10-05")] == [("added", "Tea")]
+    assert memory.removed() == []
+
+
+def test_a_removed_field_can_be_restored_while_its_namesake_stands(repo):
+    whole = "## Alpha\n- Status: active\n- Owner: Ana\n## Beta\n- Status: active\n"
+    repo.commit({"a.md": whole})
+    repo.commit({"a.md": whole.replace("- Status: active\n", "", 1)})
+    (entry,) = repo.memtui("ls", "--removed", "--json").json["entries"]
+    repo.memtui("restore", entry["id"])
+    assert repo.read("a.md") == whole
+
+
+def test_a_field_with_a_longer_value_is_reworded(repo):
+    before = repo.commit({"a.md": "- Editor: vim\n- Shell: zsh\n"})
+    repo.commit({"a.md": "- Editor: Visual Studio Code\n- Shell: fish\n"})
+    assert [change.kind for change in repo.open().diff(before)] == ["reworded", "reworded"]
