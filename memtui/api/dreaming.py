@@ -101,10 +101,6 @@ class Dreaming(Base):
 
         return self._desk().decide(_listed(ids), undecided)
 
-    def preview_dream(self) -> dict[str, tuple[str | None, str | None]]:
-        """Each file that applying would write, with its text before and after; None if absent."""
-        return self._desk().preview()
-
     def apply_dream(self, **options: Unpack[WriteOptions]) -> Outcome:
         """Write the accepted proposals as one commit. The others go on waiting."""
         return self._desk().apply(**options)

@@ -34,7 +34,7 @@ class Intake:
         self.read: dict[Path, Reader] = {}
         missing = (place for place in configured_places(store) if not place.exists())
         empty = (p for p in self._named if not any(f.is_relative_to(p) for f in self._files))
-        self.remarks = [
+        self._remarks = [
             *(
                 f"The config names transcripts at {place}, which does not exist."
                 for place in missing
@@ -42,14 +42,18 @@ class Intake:
             *(f"{place} holds no transcripts." for place in empty),
         ]
 
+    @property
+    def remarks(self) -> list[str]:
+        unopened = (path for path in self._named if path.is_file() and path not in self.read)
+        finished = (path for path in unopened if self._ledger.is_finished(path, "rules"))
+        unchanged = (f"{path.name} has not changed since it was last read." for path in finished)
+        return [*self._remarks, *unchanged]
+
     def lessons(self) -> Iterator[Learned]:
-        for path in self._named:
-            if path.is_file() and self._ledger.is_finished(path, "rules"):
-                self.remarks.append(f"{path.name} has not changed since it was last read.")
         for reader, turn in self._turns("rules"):
             for learned in lessons_in(reader, turn):
                 if reason := why_unfit(learned.text):
-                    self.remarks.append(
+                    self._remarks.append(
                         f"Left out a lesson {reason} ({reader.source}:{turn.line})."
                     )
                 elif self._is_new(learned.reading):
@@ -89,7 +93,7 @@ class Intake:
             except MemtuiError as error:
                 if isinstance(error, CancelledError) or path in self._named:
                     raise
-                self.remarks.append(f"{error.message}.")
+                self._remarks.append(f"{error.message}.")
             else:
                 self._whole[name, path] = (stamp, self._new.get((name, str(path)), []))
                 self._note(reader)
@@ -99,6 +103,8 @@ class Intake:
         known = self._ledger.known(reader.path)
         known.source, known.days, known.notes = reader.source, reader.days, reader.notes
         if reader.is_garbled:
-            self.remarks.append(f"{reader.path.name} is not all UTF-8; � marks what is unreadable.")
+            self._remarks.append(
+                f"{reader.path.name} is not all UTF-8; � marks what is unreadable."
+            )
         if reader.path in self._named and not reader.turns:
-            self.remarks.append(f"{reader.path.name} holds no conversation in a known format.")
+            self._remarks.append(f"{reader.path.name} holds no conversation in a known format.")

@@ -21,6 +21,7 @@ from memtui.notes.metadata import Meta, split_metadata
 from memtui.notes.parser import parse_blocks
 from memtui.notes.text import normal
 
+_SPEAKER = re.compile(r"I['’]m |I |My |我(?![们們])")
 _REASONS = {
     "add": "The agent was asked to remember this, and no entry says it",
     "reinforce": "It was said again, so its clock restarts and no second copy is made",
@@ -66,11 +67,18 @@ def entry_text(text: str) -> str:
 def addition(board: Board, learned: Learned, path: str = "") -> Proposal | None:
     """A fact that the memory holds already is reinforced. None if even that adds nothing."""
     text = learned.dated_text
-    for twin in board.saying(text):
+    for twin in (entry for phrasing in _phrasings(text) for entry in board.saying(phrasing)):
         return reinforcement(board, learned, twin)
     path, heading = (path, heading_for(board, path, text)) if path else place_lesson(board, text)
     meta = {"source": [learned.evidence.source], "added": [str(learned.day)], **learned.meta}
     return _proposal(board, "add", learned, Append(path, text, meta, heading))
+
+
+def _phrasings(text: str) -> list[str]:
+    """A person says "I use bun", and an agent writes "Uses bun" or "The user uses bun"."""
+    if not (speaker := _SPEAKER.match(text)):
+        return [text]
+    return [text, *(subject + text[speaker.end() :] for subject in ("", "User ", "用户"))]
 
 
 def reinforcement(board: Board, learned: Learned, entry: Entry) -> Proposal | None:

@@ -16,9 +16,15 @@ _DATE = re.compile(
     r"\d{4}\s*[-/年]\s*\d{1,2}\s*[-/月]\s*\d{1,2}|\b\d{1,2}(?:st|nd|rd|th)? [A-Za-z]{3,9},? \d{4}"
     r"|\b[A-Za-z]{3,9} \d{1,2}(?:st|nd|rd|th)?,? \d{4}"
 )
+_YEARLESS = re.compile(
+    r"\b\d{1,2}(?:st|nd|rd|th)? [A-Z][a-z]{2,8}\b|\b[A-Z][a-z]{2,8} \d{1,2}(?:st|nd|rd|th)?\b"
+    r"|\d{1,2}月\d{1,2}"
+)
 _LIFETIME_KEYS = re.compile(r"\b(?:importance|expires|until)\s*[:：=]|[:：=]\s*schedule\b", re.I)
 _RECURS = re.compile(
-    r"\b(?:every|each|daily|weekly|monthly|yearly|annual(?:ly)?|since|from|starting)\b|每|起", re.I
+    r"\b(?:every|each|daily|weekly|monthly|yearly|annual(?:ly)?|since|from|starting)\b|每|起"
+    r"|birthday|anniversary|生日|纪念日",
+    re.I,
 )
 
 
@@ -60,9 +66,9 @@ def expired(
         return ""
     if end := max(dated(entry, "expires", "until"), default=None):
         return f"It held until {end}" if end < today else ""
-    if "schedule" in marked(entry, "type") and (day := _scheduled(entry)):
-        return f"It was scheduled for {day}" if day < today else ""
     start = last_seen(entry) or written
+    if "schedule" in marked(entry, "type") and (day := _scheduled(entry, start)):
+        return f"It was scheduled for {day}" if day < today else ""
     if not (start and importances and importances <= lifetimes.keys() - {"unused"}):
         return ""
     importance = max(importances, key=lifetimes.__getitem__)
@@ -71,7 +77,16 @@ def expired(
     return f"It is {importance}, which lasts {lifetimes[importance]} days from {start}"
 
 
-def _scheduled(entry: Entry) -> date | None:
+def _scheduled(entry: Entry, start: date | None) -> date | None:
     """The last day of something that happens once."""
     days = [*dated(entry, "date"), *filter(None, map(parse_date, _DATE.findall(entry.text)))]
+    if start and not days and not re.search(r"\d{4}|(?i:next year)|[明后]年", entry.text):
+        days = [day for text in _YEARLESS.findall(entry.text) if (day := _next(text, start))]
     return None if _RECURS.search(entry.text) else max(days, default=None)
+
+
+def _next(day_and_month: str, start: date) -> date | None:
+    """A plan that names no year means the first such day to come."""
+    form = "{1}年{0}" if "月" in day_and_month else "{0} {1}"
+    days = (parse_date(form.format(day_and_month, start.year + n)) for n in (0, 1))
+    return next((day for day in days if day and day >= start), None)

@@ -55,6 +55,10 @@ def new_note(snapshot: Snapshot, title: str) -> str:
     raise MemtuiError("This memory's `include` patterns leave no place for a new note")
 
 
+def is_about_a_person(path: str) -> bool:
+    return bool(_PEOPLE.search(path))
+
+
 def _section(entry: Entry) -> bool:
     return len(entry.headings) > 1
 
@@ -73,12 +77,12 @@ def _named_note(snapshot: Snapshot, text: str) -> str | None:
     words = set(terms(text))
     stems = {path: posixpath.splitext(posixpath.basename(path))[0] for path in snapshot.paths}
     named = [path for path, stem in stems.items() if _is_named(stem, words)]
-    return max(named, key=lambda p: (bool(_PEOPLE.search(p)), len(stems[p])), default=None)
+    return max(named, key=lambda p: (is_about_a_person(p), len(stems[p])), default=None)
 
 
 def _new_person(snapshot: Snapshot, text: str) -> str | None:
     """Where people have a note each, someone new gets one."""
-    other, name = next(filter(_PEOPLE.search, snapshot.paths), None), _PERSON.match(text)
+    other, name = next(filter(is_about_a_person, snapshot.paths), None), _PERSON.match(text)
     if not (other and name):
         return None
     return f"{posixpath.dirname(other)}/{name[1].lower().replace(' ', '-')}.md"

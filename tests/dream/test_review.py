@@ -97,10 +97,8 @@ def test_decisions_outlast_a_restart_and_the_next_pass(repo, memory):
     for later in (repo.open().waiting_dream(), repo.open().dream()):
         assert {p.job for p in later.accepted} == {"merge", "drop"}
         assert only(later, "drop").change.entry.text == "The port is in `.env`"
-    (preview,) = memory.preview_dream().values()
-    memory.apply_dream()
-    assert repo.read("a.md") == preview[1]
-    assert preview[1].endswith("- Freeze starts tomorrow\n- The port is in `.env`\n")
+    assert memory.apply_dream(dry_run=True).changes == memory.apply_dream().changes
+    assert repo.read("a.md").endswith("- Freeze starts tomorrow\n- The port is in `.env`\n")
     assert jobs(memory.waiting_dream()) == ["date"]
     assert memory.dream_tally() == [DreamTally(date(2026, 10, 12), 2, 1, 0)]
 

@@ -308,3 +308,34 @@ def test_a_pass_over_a_real_memory_applies_and_loses_no_fact(clone_corpus, name)
     apply_all(memory)
     assert before <= {entry.block.normal for entry in memory.entries()}
     assert memory.dream().proposals == ()
+
+
+def test_an_orphan_is_not_linked_again_when_its_broken_link_is_mended(repo):
+    memory, dream = dream_on(repo, {"MEMORY.md": "- [[old/team]]\n", "new/team.md": "- Five\n"})
+    assert [p.change.kind for p in dream.proposals] == ["reworded"]
+    apply_all(memory)
+    assert not memory.dream().proposals
+
+
+@pytest.mark.parametrize(
+    ("note", "said", "job"),
+    [
+        ("- Uses bun for installs", "Remember that I use bun for installs", "reinforce"),
+        ("- The user prefers tabs", "Remember that I prefer tabs", "reinforce"),
+        ("- 用户对花生过敏", "记住，我对花生过敏", "reinforce"),
+        ("- **Editor**: vim", "Remember that my editor is now Helix", "replace"),
+        ("- 编辑器：vim", "记住，我的编辑器是 Helix", "replace"),
+        ("- Ana\n  - Editor: vim", "Remember that my editor is Helix", "add"),
+        ("- Editor: vim\n- Editor: nano", "Remember that my editor is Helix", "add"),
+        ("- My cat is black", "Remember that my cat is old", "add"),
+    ],
+)
+def test_what_a_person_says_of_themselves_meets_the_agents_words(repo, tmp_path, note, said, job):
+    _, dream = dream_on(repo, {"a.md": note + "\n"}, talk(tmp_path / "s.jsonl", said))
+    assert jobs(dream) == [job]
+
+
+def test_a_schedule_with_no_year_means_the_next_such_day(repo):
+    plans = ["Review on Oct 7", "10月8日开会", "Trip on 3 March", "Ana's birthday is Oct 7"]
+    _, dream = dream_on(repo, {"a.md": "".join(f"- {plan} [type: schedule]\n" for plan in plans)})
+    assert [p.change.entry.text for p in dream.proposals] == plans[:2]

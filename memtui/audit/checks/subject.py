@@ -9,13 +9,13 @@ from memtui.changes.markers import marker_blocks
 from memtui.history.history import History
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 
 
 class Notes:
     """The index and the notes. A log records what was true then, so most checks skip it."""
 
-    def __init__(self, history: History) -> None:
-        snapshot = history.snapshot
+    def __init__(self, snapshot: Snapshot) -> None:
         self.documents = [
             d for d in snapshot.documents().values() if snapshot.role(d.path) != "log"
         ]
@@ -31,13 +31,22 @@ class Notes:
 
 
 class Subject:
-    """`project` is the code that the memory describes, if that was given."""
+    """`project` is the code that the memory describes, if that was given.
 
-    def __init__(self, view: View, project: Path | None = None) -> None:
+    A `planned` snapshot is checked in place of the work tree, by checks that need no history.
+    """
+
+    def __init__(
+        self, view: View, project: Path | None = None, planned: Snapshot | None = None
+    ) -> None:
         self.view = view
-        self.snapshot = view.snapshot
-        self.notes = view.history.derived(Notes)
+        self.snapshot = planned or view.snapshot
+        self.notes = Notes(planned) if planned else view.history.derived(_present_notes)
         self.project = project
+
+
+def _present_notes(history: History) -> Notes:
+    return Notes(history.snapshot)
 
 
 def _settled(document: Document) -> list[Entry]:

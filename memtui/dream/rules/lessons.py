@@ -1,19 +1,29 @@
 """Quote what a person asked the agent to remember, from the transcripts not yet read."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
 from memtui.audit.checks.claim import NOT, NUMBER, claim
 from memtui.audit.checks.contradiction import contradict
 from memtui.audit.secrets import mask
+from memtui.changes.subject import is_field
 from memtui.dream.board import Board
 from memtui.dream.learning import Learned, addition, entry_text, replacement
 from memtui.dream.lifetimes import last_seen
+from memtui.dream.placing import is_about_a_person
 from memtui.dream.proposal import Evidence, Reading
 from memtui.dream.rules.cues import explicit_lessons
 from memtui.dream.transcripts.reader import Reader
 from memtui.dream.transcripts.turn import Turn
+from memtui.notes.entry import Entry
 from memtui.notes.text import short_hash
+
+_FIELD_END = re.compile("[:：]")
+_SETTING = re.compile(
+    r"(?:(?P<name>[^:：]{1,24})[:：] ?|(?:(?:My|Our) |我们?的)(?P<mine>.{1,24}?)(?: is |是 ?))"
+    r"(?:now )?\S{1,24}(?: \S+){0,2}"
+)
 
 
 def lessons_in(reader: Reader, turn: Turn) -> Iterator[Learned]:
@@ -35,13 +45,23 @@ def propose_lessons(board: Board, lessons: Sequence[Learned]) -> None:
             for entry in near
             if entry not in board.reworded
             and (last_seen(entry) or date.min) <= learned.day
-            and contradict(entry.text, learned.dated_text)
+            and (contradict(entry.text, learned.dated_text) or _resets(learned.text, entry, near))
         )
         proposal, old = addition(board, learned), next(outdated, None)
         if proposal and proposal.job == "add" and old:
             proposal = replacement(board, learned, old)
         if proposal:
             board.offer(proposal)
+
+
+def _resets(text: str, entry: Entry, near: Sequence[Entry]) -> bool:
+    """Whether `text` gives a new value to `entry`, the only field of that name: `Editor: vim`."""
+    said = _SETTING.fullmatch(text)
+    if not (name := said and claim(said["name"] or said["mine"])):
+        return False
+    fields = [e for e in near if is_field(e.text) and claim(_FIELD_END.split(e.text)[0]) == name]
+    is_of_another = bool(entry.block.up) or is_about_a_person(entry.path)
+    return fields == [entry] and bool(_FIELD_END.search(entry.text)) and not is_of_another
 
 
 def _latest(lessons: Sequence[Learned]) -> list[Learned]:

@@ -8,14 +8,13 @@ from functools import cached_property
 from memtui.audit.checks.finding import Finding
 from memtui.audit.checks.registry import CHECKS, run_check
 from memtui.audit.checks.results import dismissed_ids, findings
-from memtui.audit.checks.subject import Notes, Subject
+from memtui.audit.checks.subject import Subject
 from memtui.audit.view import View
 from memtui.changes.edits import Append, Remove, Reword, apply_edits
 from memtui.changes.growth import link_from_index
 from memtui.curate.dreamed import Steps
 from memtui.dream.board import Board
 from memtui.dream.proposal import Job, Proposal
-from memtui.history.history import History
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.links import find_links, is_pointer
@@ -44,11 +43,9 @@ class Mends:
     @cached_property
     def _mended(self) -> Subject:
         """The memory with every mend made. Each entry keeps its position."""
-        view, subject = self._view, Subject(self._view)
+        snapshot = self._view.snapshot
         edits = (Reword(entry, text) for entry, text in self.texts.items())
-        subject.snapshot = view.snapshot.with_files(apply_edits(view.snapshot, edits))
-        subject.notes = Notes(History(view.store, view.history.lineage, subject.snapshot))
-        return subject
+        return Subject(self._view, planned=snapshot.with_files(apply_edits(snapshot, edits)))
 
     def findings(self, code: str) -> Iterator[Finding]:
         """A check's findings once the mends are made: "tomorrow", on two days, is two facts."""
@@ -120,10 +117,11 @@ def propose_index_links(board: Board, view: View) -> None:
 
 def _unlinked(board: Board, view: View) -> Iterator[tuple[Snapshot, str, str]]:
     snapshot = board.snapshot
+    # A broken link that is being mended may be the very one that an orphan lost.
+    relinked = {path for entry in board.renewed.values() for path in snapshot.targets(entry)}
     for orphans in findings(view, codes=["orphan"]):
-        yield from (
-            (snapshot, place.rpartition(":")[0], orphans.message) for place in orphans.places
-        )
+        paths = (place.rpartition(":")[0] for place in orphans.places)
+        yield from ((snapshot, path, orphans.message) for path in paths if path not in relinked)
     # Whoever removes a note's line in the index means to.
     leaving = [
         entry

@@ -13,7 +13,7 @@ from memtui.changes.edits import Remove, Reword
 from memtui.curate.dreamed import Steps, reworded
 from memtui.dream.board import Board
 from memtui.dream.ledger import Known
-from memtui.dream.lifetimes import can_expire, expired, last_seen, marked
+from memtui.dream.lifetimes import can_expire, expired, last_seen
 from memtui.dream.proposal import Evidence, Proposal
 from memtui.notes.entry import Entry
 from memtui.notes.links import is_link_only, is_pointer
@@ -47,8 +47,7 @@ def propose_expired(
     for entry in board.entries:
         if not can_expire(entry) or board.holds_up(entry) or is_link_only(entry.text):
             continue
-        needs_history = marked(entry, "importance") and not last_seen(entry)
-        written = _written(view, entry) if needs_history else None
+        written = None if last_seen(entry) else _written(view, entry)
         dated = reworded(Reword(board.renewed.get(entry, entry), mended.get(entry)))
         if reason := expired(dated, today, lifetimes, written):
             evidence = Evidence(mask(entry.block.suffix.strip()), entry.place)
