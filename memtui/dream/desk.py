@@ -17,7 +17,6 @@ from memtui.dream.tally import decision_record
 from memtui.errors import DecisionNeededError, MemtuiError, NotFoundError
 from memtui.history.store import Store
 from memtui.notes.display import count
-from memtui.notes.encoding import decode, readable
 from memtui.notes.snapshot import Snapshot
 
 _PATIENCE_SECONDS = 30
@@ -69,12 +68,6 @@ class Desk:
             proposals = tuple(changed.get(proposal.id, proposal) for proposal in dream.proposals)
             self.save(dream := replace(dream, proposals=proposals))
             return dream
-
-    def preview(self) -> dict[str, tuple[str | None, str | None]]:
-        now = self._store.work_tree()
-        dream = self._waiting(now)
-        files = plan_dream({p.id: p.steps for p in dream.accepted}, dream.base, now)
-        return {path: (_text(now.data(path)), _text(files[path])) for path in sorted(files)}
 
     def apply(self, **options: Unpack[WriteOptions]) -> Outcome:
         """What is undecided, or out of date, goes on waiting."""
@@ -137,7 +130,3 @@ class Desk:
         except MemtuiError as error:
             return [f"The dream was applied, but its record could not be kept: {error.message}"]
         return []
-
-
-def _text(data: bytes | None) -> str | None:
-    return None if data is None else readable(decode(data)[0])
