@@ -8,7 +8,9 @@ import time
 import zlib
 from contextlib import suppress
 from functools import cache
+from itertools import repeat
 from pathlib import Path
+from typing import Any, TypeVar
 
 from memtui.config import cache_folder
 from memtui.git.log import Commit
@@ -16,6 +18,7 @@ from memtui.history.lineage import Lineage, Step, Version
 from memtui.history.store import Store
 from memtui.notes.text import short_hash
 
+Row = TypeVar("Row", bound=tuple[Any, ...])
 _KEPT_SECONDS = 90 * 24 * 3600
 
 
@@ -39,11 +42,7 @@ class LineageCache:
         if header != self._header(body):
             return Lineage()
         commits, steps, versions = marshal.loads(body)
-        return Lineage(
-            list(map(Commit._make, commits)),
-            list(map(Step._make, steps)),
-            list(map(Version._make, versions)),
-        )
+        return Lineage(_named(Commit, commits), _named(Step, steps), _named(Version, versions))
 
     def save(self, lineage: Lineage) -> None:
         tables = (lineage.commits, lineage.steps, lineage.versions)
@@ -64,6 +63,11 @@ class LineageCache:
 
     def _header(self, body: bytes) -> bytes:
         return b"%s %d" % (self._key, zlib.crc32(body))
+
+
+def _named(kind: type[Row], rows: list[tuple[Any, ...]]) -> list[Row]:
+    """As `kind._make` would, without a call into Python for each row."""
+    return list(map(tuple.__new__, repeat(kind), rows))
 
 
 @cache

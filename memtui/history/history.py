@@ -104,15 +104,11 @@ class History:
         ]
 
     @cached_property
-    def _tree(self) -> dict[str, tuple[str, bytes]]:
-        return self.lineage.tree(len(self.lineage.commits) - 1)
-
-    @cached_property
     def live(self) -> dict[int, tuple[str, int]]:
         """The versions in the work tree, each with its file and block position."""
         return {
             version: (path, position)
-            for path, (_, packed) in self._tree.items()
+            for path, (_, packed) in self.lineage.last_tree.items()
             for position, version in enumerate(unpack(packed))
             if version != STRUCTURE
         }
@@ -126,7 +122,7 @@ class History:
 
     def version(self, entry: Entry) -> int:
         """The version that `entry` is, whichever snapshot it came from."""
-        blob, packed = self._tree.get(entry.path, ("", b""))
+        blob, packed = self.lineage.last_tree.get(entry.path, ("", b""))
         if blob != entry.blob:
             packed = self._every_file.get((entry.path, entry.blob), b"")
         if packed:

@@ -1,7 +1,7 @@
 """Every version of every entry, and which came from which."""
 
 from array import array
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -89,9 +89,16 @@ class Lineage:
     def mainline(self) -> list[int]:
         return self.first_parents(len(self.commits) - 1)
 
+    @cached_property
+    def last_tree(self) -> Mapping[str, FileState]:
+        return self._tree_after(self.mainline)
+
     def tree(self, commit: int) -> Tree:
+        return self._tree_after(self.first_parents(commit))
+
+    def _tree_after(self, line: list[int]) -> Tree:
         files: dict[str, FileState | None] = {}
-        for n in self.first_parents(commit):
+        for n in line:
             files.update(self.steps[n].files)
         return {path: state for path, state in files.items() if state}
 

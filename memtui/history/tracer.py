@@ -31,7 +31,7 @@ class Tracer:
         with self._busy, collector_paused():
             lineage = self._committed(head, progress) if head else Lineage()
         layout = self._store.layout
-        tree = lineage.tree(len(lineage.commits) - 1)
+        tree = dict(lineage.last_tree)
         now = {path: work.document(path).blob for path in work.paths}
         then = {path: blob for path, (blob, _) in tree.items() if layout.holds(path)}
         changed = {path: now.get(path) for path in now | then if now.get(path) != then.get(path)}

@@ -1,7 +1,6 @@
 """One version of one Markdown file, as blocks and entries."""
 
 import re
-from collections import Counter
 from functools import cached_property
 from itertools import accumulate
 from operator import attrgetter
@@ -74,15 +73,15 @@ class Document:
     @cached_property
     def entries(self) -> list[Entry]:
         entries = []
-        seen: Counter[str] = Counter()
+        seen: dict[str, int] = {}
         outline: list[Block] = []
         headings: tuple[str, ...] = ()
         for index, (block, line) in enumerate(zip(self.blocks, self.lines, strict=False)):
             if block.is_entry:
                 text = block.text
+                copies = seen[text] = seen.get(text, -1) + 1
                 place = (headings, index, block, self.blob)
-                entries.append(Entry(self.path, line, text, seen[text], *place))
-                seen[text] += 1
+                entries.append(Entry(self.path, line, text, copies, *place))
             elif block.kind == "heading":
                 outline = [*(above for above in outline if above.level < block.level), block]
                 headings = tuple(heading.title for heading in outline)

@@ -29,9 +29,9 @@ _MEANINGFUL = re.compile(
     r"|!(?==)|(?<!\S)!(?=\w)"
     r"|[^\s\w,;:.!?\"'-])"
 )
-_WORD = re.compile(rf"[{CJK}]+|[^\W_{CJK}]+")
-_ASCII_WORD = re.compile("[a-z0-9]+")
-_IS_CJK = re.compile(f"[{CJK}]")
+# Left for `re` to compile on first use, since classes this wide take milliseconds.
+_WORD = rf"([{CJK}]+)|([^\W_{CJK}]+)"
+_ASCII_WORDS = "".join(c.lower() if c.isalnum() else " " for c in map(chr, range(128)))
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$")
 
 
@@ -53,11 +53,11 @@ def normal(text: str) -> str:
 def terms(text: str) -> list[str]:
     """Loose search terms in order: stemmed lower-case words, and bigrams for CJK."""
     if text.isascii():
-        return list(map(_stem, _ASCII_WORD.findall(text.lower())))
+        return list(map(_stem, text.translate(_ASCII_WORDS).split()))
     found = []
-    for word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
-        if _IS_CJK.match(word):
-            found += [word[i : i + 2] for i in range(max(len(word) - 1, 1))]
+    for run, word in re.findall(_WORD, unicodedata.normalize("NFKC", text).casefold()):
+        if run:
+            found += [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
         else:
             found.append(_stem(word))
     return found

@@ -1,6 +1,7 @@
 """Generate a large memory and one a tenth its size, and time each job beside its baseline."""
 
 import argparse
+import compileall
 import multiprocessing
 import os
 import pkgutil
@@ -11,6 +12,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
+import memtui
 from tests import bench
 from tests.bench.job import with_peak_memory
 from tests.bench.memories import LAST_DAY, SIZES, prepare
@@ -32,6 +34,8 @@ def main():
             _apart(prepare, home / name, size)
         if options.generate:
             return 0
+        # As an installer does. Under PYTHONDONTWRITEBYTECODE each process would compile it anew.
+        compileall.compile_dir(Path(memtui.__file__).parent, quiet=1)
         jobs = [j for j in _jobs() if not options.only or any(w in j.name for w in options.only)]
         print("| Job | Time | Baseline | Ratio | At most | Peak memory | Ten times the work | |")
         print("|---|---|---|---|---|---|---|---|")
