@@ -29,6 +29,10 @@ def find(subject: Subject) -> Iterator[Sighting]:
     ]
     targets = Counter(folder for folder, _ in {(f, link.target) for _, link, f in broken})
     for entry, link, folder in broken:
+        # A project's files, or another repository: the memory cannot tell whether they are there.
+        is_elsewhere = targets[folder] >= _A_WHOLE_FOLDER or not _is_note(link)
+        if folder and is_elsewhere and mender.is_foreign(link, folder):
+            continue
         message = f"The link to {quote(link.target)} leads to no file"
         if folder and targets[folder] >= _A_WHOLE_FOLDER and not mender.successor(link):
             # One cause, and the links are the only record of what to look for: no fix.
@@ -38,9 +42,14 @@ def find(subject: Subject) -> Iterator[Sighting]:
             yield Sighting(link.target, message, (entry,), mender.fix(entry, link))
 
 
+def _is_note(link: Link) -> bool:
+    return posixpath.splitext(link.target)[1].lower() in ("", ".md", ".markdown")
+
+
 def _lost_folder(subject: Subject, entry: Entry, link: Link) -> str:
-    """The outermost folder on the link's way that does not exist."""
-    parts = link.target.split("/")
+    """The outermost folder on the link's way that does not exist. A bare name may be a folder's."""
+    is_bare = not (link.wiki or posixpath.splitext(link.target)[1])
+    parts = f"{link.target}{'/' * is_bare}".split("/")
     folders = ("/".join(parts[:n]) for n in range(1, len(parts)))
     return next((folder for folder in folders if not _exists(subject, entry, folder)), "")
 
@@ -83,6 +92,17 @@ class _Mender:
         name = _name(link.target)
         found = self._by_name.get(name) or self._moved_to.get(name, set())
         return next(iter(found)) if len(found) == 1 else None
+
+    def is_foreign(self, link: Link, folder: str) -> bool:
+        """Whether a Markdown link leads into a folder that was never part of the memory."""
+        return not (
+            link.wiki or posixpath.basename(folder) in self._folders or self.successor(link)
+        )
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        paths = {version.path for version in self._subject.view.history.versions}
+        return {name for path in paths for name in path.split("/")[:-1]}
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:

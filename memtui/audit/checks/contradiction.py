@@ -36,6 +36,7 @@ _ONE_OF_MANY = re.compile(
     r"(?i)(?<!only )(?<![只仅])(?:\b(?:supports|works (?:with|on)|tested (?:with|on)) |支持|兼容)"
     r" ?(?!only)[a-z.]+ v?[\d.]+$"
 )
+_FILE_FIRST = re.compile(r"[`*]*[\w./-]+\.[a-z]{2,4}\b", re.A)
 _NUMBERED_ROW = re.compile(r"\|[^|]*\d")
 _DATE = re.compile(r"\d+[-/]\d+|\b(?:19|20)\d\d$")
 
@@ -123,7 +124,8 @@ def _denials(words: Claim) -> list[int]:
 
 def _is_label(text: str, number: str) -> bool:
     """Whether `number` says which thing or which event is meant: "Step 2", "Shipped on DATE"."""
-    if _ONE_OF_MANY.search(text):
+    named = _FILE_FIRST.match(text)
+    if _ONE_OF_MANY.search(text) or (named and number in claim(named[0])):
         return True
     words = with_joints(text)
     n = words.index(number)

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from memtui.audit.checks.check import Sighting, listed, quote
-from memtui.audit.checks.claim import Claim
+from memtui.audit.checks.claim import Claim, claim
 from memtui.audit.checks.finding import Fix, Severity
+from memtui.audit.checks.prose import SENTENCE
 from memtui.audit.checks.setting import Setting, opens_list, same_section, same_subject, setting
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import relative_dates
@@ -55,11 +56,11 @@ def merged_metadata(entries: Sequence[Entry]) -> dict[str, list[str]]:
 
 
 def _alike(by_claim: dict[Claim, list[Entry]]) -> Iterator[list[Entry]]:
-    """Entries with one claim, and after them those that lack just one of its words."""
+    """Entries with one claim, and after them those that lack one word or are only its opening."""
     fuller: dict[Claim, list[Claim]] = {}
-    for words in by_claim:
-        for less in _less_a_word(words):
-            if less in by_claim:
+    for words, entries in by_claim.items():
+        for less in _less_a_word(words) | _opening(entries[0].text):
+            if less in by_claim and len(less) < len(words):
                 fuller.setdefault(less, []).append(words)
     alike = {words: list(entries) for words, entries in by_claim.items()}
     for less in sorted(fuller, key=len):
@@ -74,6 +75,13 @@ def _less_a_word(words: Claim) -> set[Claim]:
         return set()
     spare = (n for n, word in enumerate(words) if word.isalpha())
     return {words[:n] + words[n + 1 :] for n in spare}
+
+
+def _opening(text: str) -> set[Claim]:
+    """An agent often writes a fact again with a sentence added, and leaves the old one."""
+    first = SENTENCE.match(text)
+    words = claim(first[0]) if first and first.end() < len(text) - 1 else ()
+    return {words} if len(words) > _FEWEST_WORDS_TO_ADD_TO else set()
 
 
 def _groups(snapshot: Snapshot, entries: list[Entry]) -> list[list[Entry]]:

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from heapq import nlargest
 
 from memtui.audit.checks.check import Sighting
@@ -12,12 +13,17 @@ from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import AS_OF
 from memtui.git.log import Commit
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 
 # An entry that is dense with details may be trimmed of a few; a plain one needs them all.
 _FEW_DETAILS = 6
 _A_FAIR_PART = 1 / 3
 # How many of the entries most like a dense one are searched for what it shed.
 _MOST_WITNESSES = 20
+# Fewer new words than this only put the old remark more vaguely.
+_WORDS_OF_NEWS = 4
+_ROW_DAY = re.compile(r"\| *(\d{4}-\d\d-\d\d) *\|")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _PROGRESS = re.compile(
     r"(?<!is )(?<!are )(?<!be )\b(?:shipped|merged|done|completed)\b|已完成|已上线"
 )
@@ -50,12 +56,25 @@ def _losses(subject: Subject) -> Iterator[tuple[Rewrite, list[Detail]]]:
     suspects = [(rewrite, lost) for rewrite in rewrites if (lost := _lost(rewrite))]
     dense = (part for rewrite, _ in suspects if _is_dense(rewrite) for part in rewrite.before)
     having = holders(subject.snapshot.entries, dense)
+    at = cache(subject.view.store.at)
     for rewrite, lost in suspects:
+        if diary := _log_of_its_day(at, rewrite):
+            lost = _beyond_trimming(rewrite, _missing(rewrite, lost, diary))
         if _is_dense(rewrite):
             # Cutting a long story down is a dream's job, while a note or a log still tells it.
             lost = _weighed(rewrite, _missing(rewrite, lost, _most_alike(rewrite, having)))
         if lost:
             yield rewrite, lost
+
+
+def _log_of_its_day(at: Callable[[str], Snapshot], rewrite: Rewrite) -> list[Entry]:
+    """A dated row is a digest of that day's log, as the dream saw it: logs get pruned later."""
+    day = _ROW_DAY.search(rewrite.entry.text)
+    if not day:
+        return []
+    then = at(rewrite.commit.hash)
+    logs = (path for path in then.paths if day[1] in path and then.role(path) == "log")
+    return [line for path in logs for line in then.document(path).entries]
 
 
 def _lost(rewrite: Rewrite) -> list[Detail]:
@@ -80,8 +99,18 @@ def _weighed(rewrite: Rewrite, lost: list[Detail]) -> list[Detail]:
     renewed = {detail.kind for detail in details(entry) if detail not in old} - {"source"}
     lost = [detail for detail in lost if detail.kind not in renewed]
     is_status = ("number" in renewed and len(rewrite.before) == 1) or _is_status_line(entry)
-    is_slight = _is_dense(rewrite) and len(old.intersection(lost)) < len(old) * _A_FAIR_PART
-    return [d for d in lost if d.kind == "source"] if is_status or is_slight else lost
+    if is_status or _has_a_new_aside(rewrite):
+        return _sources(lost)
+    return _beyond_trimming(rewrite, lost) if _is_dense(rewrite) else lost
+
+
+def _beyond_trimming(rewrite: Rewrite, lost: list[Detail]) -> list[Detail]:
+    old = _old_details(rewrite)
+    return _sources(lost) if len(old.intersection(lost)) < len(old) * _A_FAIR_PART else lost
+
+
+def _sources(lost: list[Detail]) -> list[Detail]:
+    return [detail for detail in lost if detail.kind == "source"]
 
 
 def _most_alike(rewrite: Rewrite, having: dict[str, list[Entry]]) -> list[Entry]:
@@ -103,6 +132,13 @@ def _old_details(rewrite: Rewrite) -> set[Detail]:
 
 def _is_dense(rewrite: Rewrite) -> bool:
     return len(_old_details(rewrite)) > _FEW_DETAILS
+
+
+def _has_a_new_aside(rewrite: Rewrite) -> bool:
+    """The statement is as it was, and the remark in brackets now says something else."""
+    old, new = rewrite.before[0], rewrite.entry.block
+    is_same = len(rewrite.before) == 1 and _ASIDE.sub("()", old.text) == _ASIDE.sub("()", new.text)
+    return is_same and len(topic_words(new) - old.words) >= _WORDS_OF_NEWS
 
 
 def _is_status_line(entry: Entry) -> bool:

@@ -32,6 +32,8 @@ def find(subject: Subject) -> Iterator[Sighting]:
     ]
     # One cause: this agent keeps no list of its notes, and may find them in some other way.
     is_habit = len(orphans) > 1 and not _lists_notes(snapshot.document(snapshot.index))
+    if is_habit and _cites_notes(snapshot, snapshot.document(snapshot.index)):
+        return
     for path in orphans:
         title = f"Link {'them' if is_habit else 'it'} from {snapshot.index}"
         fix = Fix(title, lossless=True, rewrite=partial(link_from_index, path=path))
@@ -52,6 +54,12 @@ def _lists_notes(index: Document) -> bool:
     """Whether it has a link, or the section that is meant for links."""
     headings = {block.title for block in index.blocks if block.kind == "heading"}
     return NATIVE.index_heading in headings or any(find_links(e.text) for e in index.entries)
+
+
+def _cites_notes(snapshot: Snapshot, index: Document) -> bool:
+    """An agent that names notes by path opens the others by path too, and needs no links."""
+    named = _leads(snapshot, index)
+    return any(named & _spellings(path) for path in snapshot.paths)
 
 
 def _leads(snapshot: Snapshot, note: Document) -> set[str]:

@@ -6,8 +6,24 @@ from functools import lru_cache
 from typing import TypeVar
 
 from memtui.notes.links import CODE_SPAN
+from memtui.notes.text import CJK
+
+SENTENCE = re.compile(r"(?:[^.!?;。！？；]|\.(?=[^\s*]))+")
+MONTH = (
+    r"\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    r"|sept?(?:ember)?|oct(?:ober)?|(?:nov|dec)(?:ember)?)\b\.?"
+)
+# A day of the calendar, with or without its year.
+DAY = re.compile(
+    r"(?<![\d.])(?:20\d\d[-/.]\d\d?[-/.]\d|\d\d?[-/.]\d\d?[-/.]20\d\d|0[1-9][-/][0-3]\d(?!\d))"
+    rf"|\d ?月 ?\d|{MONTH}[ -]\d\d?(?:st|nd|rd|th)?\b|\b\d\d?(?:st|nd|rd|th)?[ -]{MONTH}",
+    re.I | re.A,
+)
+# An entry this short makes one point, and every word belongs to it.
+WORDS_IN_A_REMARK = 15
 
 _Answer = TypeVar("_Answer")
+_WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\s{CJK}]+")
 _PLAIN = str.maketrans("\n\t\u00a0\u202f’", "    '")
 _QUOTED = re.compile(
     r'"[^"\n]{1,300}"|“[^”\n]{1,300}”|「[^」\n]{1,300}」|《[^》\n]{1,300}》'
@@ -23,6 +39,11 @@ def remembered(read: Callable[[str], _Answer]) -> Callable[[str], _Answer]:
 def own_words(text: str) -> str:
     """`text` with code, quotations and link targets blanked out, and plain spaces. Offsets stay."""
     return _QUOTED.sub(_blank, CODE_SPAN.sub(_blank, text)).translate(_PLAIN)
+
+
+def word_count(text: str) -> int:
+    """Two Chinese characters count as a word."""
+    return len(_WORD.findall(text))
 
 
 def _blank(found: re.Match[str]) -> str:

@@ -6,22 +6,27 @@ from datetime import date
 
 from memtui.audit.checks.check import Sighting, quote
 from memtui.audit.checks.finding import Fix
-from memtui.audit.checks.prose import own_words
-from memtui.audit.checks.setting import MONTH, is_dated_record
+from memtui.audit.checks.prose import DAY, MONTH, own_words
+from memtui.audit.checks.setting import is_dated_record, titles
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import make_absolute, relative_dates
 from memtui.changes.edits import Reword
 from memtui.history.history import History
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 
 _MONTH_OF_YEAR = re.compile(rf"(?i){MONTH},? (?:\d\d?, )?\d{{4}}|\d{{4}}[-/年]\d")
 _COARSE = re.compile(r"(?i)month|year|[月年]")
+_PRESENT = re.compile(r"(?i)today|tonight|this (?![a-z]+day)|[今本这]")
+_ROUTINE = re.compile(
+    r"(?i)\b(?:every|each|routines?|workflows?|procedures?|templates?)\b|每[天日次周]|流程|模板"
+)
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
     for entry in subject.notes.entries:
-        if words := _unanchored(entry):
+        if words := _unanchored(subject.snapshot, entry):
             day = _written_on(subject.view.history, entry, words)
             if day and str(day) in entry.text:
                 continue  # the entry says when it was written
@@ -34,11 +39,15 @@ def find(subject: Subject) -> Iterator[Sighting]:
             yield Sighting(entry.block.normal, message, (entry,), fix)
 
 
-def _unanchored(entry: Entry) -> str | None:
+def _unanchored(snapshot: Snapshot, entry: Entry) -> str | None:
     """Its first relative date. Under "April 2026", "last year" is clear and "today" is not."""
     phrases = [phrase.words for phrase in relative_dates(entry.text)]
     if not phrases or is_dated_record(entry):
         return None
+    above = titles(snapshot, entry)
+    # A day that is named places "today", though not "tomorrow"; in a routine it is any day.
+    if any(map(DAY.search, (entry.text, *above))) or any(map(_ROUTINE.search, above)):
+        phrases = [words for words in phrases if not _PRESENT.match(words)]
     has_month = any(map(_MONTH_OF_YEAR.search, entry.headings))
     return next((words for words in phrases if not (has_month and _COARSE.search(words))), None)
 

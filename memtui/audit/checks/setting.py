@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+from memtui.audit.checks.prose import DAY
 from memtui.notes.block import Block
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
@@ -21,9 +22,7 @@ _ONE_NOTE_EACH = re.compile(
     r"(?:^|/)(?:people|persons|users|contacts|entities|customers|clients|services|hosts|repos)/"
 )
 _BOLD_TITLE = re.compile(r"\*\*[^*\n]{1,30}\*\*")
-_DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/年]\d{1,2}[-/月]\d")
-MONTH = r"\b(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DATE = re.compile(rf"(?i)\d{{4}}[-/年]\d\d?[-/月]\d|(?:{MONTH} \d\d?\w*|\d {MONTH}),? \d{{4}}")
+_DATE_FIRST = re.compile(r"[\W_]*\d{4}[-/.年]\d{1,2}[-/.月]\d")
 # The date in such a heading is that of the latest edit, not of each entry under it.
 _KEPT_CURRENT = re.compile(r"(?i)updated|current|latest|更新|当前|最新")
 _FIELD = re.compile(r"[^:：\n.。]{1,30}(?::[*_\s]|：)")
@@ -48,6 +47,12 @@ def setting(snapshot: Snapshot, entry: Entry) -> Setting:
     return Setting(
         entry.path, entry.headings, lead, _qualifiers(entry.path, entry.headings, lead), is_field
     )
+
+
+def titles(snapshot: Snapshot, entry: Entry) -> list[str]:
+    """Its headings, and the line that introduces it."""
+    above = _leads(snapshot.document(entry.path))[entry.index]
+    return [*entry.headings, *([above.text] if above and above.is_entry else [])]
 
 
 def field_label(text: str) -> str:
@@ -82,7 +87,7 @@ def is_dated_record(entry: Entry) -> bool:
 
 
 def _gives_a_day(heading: str) -> bool:
-    is_inside = _DATE.search(heading) and not _KEPT_CURRENT.search(heading)
+    is_inside = DAY.search(heading) and not _KEPT_CURRENT.search(heading)
     return bool(is_inside or _DATE_FIRST.match(heading))
 
 

@@ -4,21 +4,45 @@ import re
 from collections.abc import Iterator
 
 from memtui.audit.checks.check import Sighting, removal
-from memtui.audit.checks.prose import own_words, remembered
-from memtui.audit.checks.setting import is_dated_record
+from memtui.audit.checks.prose import (
+    DAY,
+    SENTENCE,
+    WORDS_IN_A_REMARK,
+    own_words,
+    remembered,
+    word_count,
+)
+from memtui.audit.checks.setting import is_dated_record, titles
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.tense import rule_word
+from memtui.notes.entry import Entry
+from memtui.notes.snapshot import Snapshot
 
 _HINT = re.compile(r"now|moment|this|current|still|temporar|pid|tmp|just|wait|[^\x00-\x7f]")
-_PASSING = re.compile(
-    r"\b(?:right now|just now|for now|at the moment|this (?:morning|afternoon|evening)"
+# What will be over within hours, wherever it is written.
+_MOMENTARY = re.compile(
+    r"\b(?:just now|this (?:morning|afternoon|evening)|pid:? \d{2,}"
+    r"|(?:currently|still) (?:debugging|investigating|deploying|looking into|editing))\b"
+    r"|(?<![\w/])/tmp/\S*\d{3}|刚才|此刻|今天[上中下]午|今天早上|正在(?:排查|调试)(?!的)"
+)
+# These mark a passing state only where it is the entry's point: prose is full of them.
+_PROVISIONAL = re.compile(
+    r"\b(?:right now|(?P<limit>for now(?!-))|at the moment(?! of| when| that)"
     r"|(?:in|for|during) (?:this|the current) (?:session|conversation|chat)"
-    r"|(?:currently|still) (?:running|working on|debugging|investigating|waiting|failing|down"
-    r"|deploying|looking into|editing|blocked|broken)"
-    r"|temporarily (?:\w+ed|down|off|on|set|using|unavailable|broken)|pid:? \d{2,})\b"
-    r"|^(?:still )?waiting (?:for|on) (?!.*\b(?:is|are|takes?)\b)|(?<![\w/])/tmp/\S*\d{3}"
-    r"|刚才|刚刚|此刻|暂时|[本这]次会话|当前会话|今天[上中下]午|今天早上"
-    r"|(?:目前|现在|当前|^)正在(?!..的)|正在(?:排查|调试|等待)(?!的)|临时(?:改|用|关|开|禁用|切|把)"
+    r"|(?:currently|still) (?:running|working on|waiting|failing|down|blocked|broken)"
+    r"|temporarily (?:\w+ed|down|off|on|set|using|unavailable|broken))\b"
+    r"|^(?:still )?waiting (?:for|on) (?!.*\b(?:is|are|takes?)\b)"
+    r"|刚刚|暂时|[本这]次会话|当前会话|(?:目前|现在|当前|^)正在(?!..的)|正在等待(?!的)"
+    r"|临时(?:改|用|关|开|禁用|切|把)"
+)
+_MOST_WORDS = 25
+# A decision stands until it is taken back, and the reason for a rule is history.
+_SETTLED = re.compile(
+    r"^\W*(?:why|reason|原因)|\b(?:decided|decisions?|chosen?|agreed|rejected|deferred)\b|决定"
+)
+_TRACKS_WORK = re.compile(
+    r"(?i)\b(?:to-?dos?|in progress|next steps|blockers|pending|open (?:issues|items|questions))\b"
+    r"|待办|进行中|下一步"
 )
 _SECOND_SENTENCE = re.compile(r"[.;!?]\s+\S|[。；！？]\S")
 _CONDITION = re.compile(r"\b(?:if|when|while|unless|whether)\b|如果|每当")
@@ -26,7 +50,7 @@ _CONDITION = re.compile(r"\b(?:if|when|while|unless|whether)\b|如果|每当")
 
 def find(subject: Subject) -> Iterator[Sighting]:
     for entry in subject.notes.entries:
-        if not (words := _passing_words(entry.text)) or is_dated_record(entry):
+        if not (words := _passing_words(entry.text)) or _is_meant(subject.snapshot, entry, words):
             continue
         # An entry that has been given a lifetime will go when that runs out.
         if not entry.meta.keys() & {"expires", "until", "importance"}:
@@ -36,12 +60,28 @@ def find(subject: Subject) -> Iterator[Sighting]:
             yield Sighting(entry.block.normal, message, (entry,), fix)
 
 
+def _is_meant(snapshot: Snapshot, entry: Entry, words: str) -> bool:
+    """A state that says when it held misleads nobody, and a list of open work is there for them."""
+    above = titles(snapshot, entry)
+    is_tracked = any(map(_TRACKS_WORK.search, above)) or any(map(DAY.search, (entry.text, *above)))
+    return is_dated_record(entry) or (is_tracked and not _MOMENTARY.search(words))
+
+
 @remembered
 def _passing_words(text: str) -> str | None:
     if not _HINT.search(text.lower()):
         return None
     prose = own_words(text).lower()
-    found = _PASSING.search(prose)
-    if not found or rule_word(text) or _CONDITION.search(prose, 0, found.start()):
+    found = _MOMENTARY.search(prose) or _PROVISIONAL.search(_point(prose))
+    if not found or _CONDITION.search(prose, 0, found.start()):
         return None
-    return found[0].strip()
+    # A rule may speak of passing states, but one that holds "for now" is one.
+    return found[0].strip() if found.lastgroup == "limit" or not rule_word(text) else None
+
+
+def _point(prose: str) -> str:
+    """All of a remark, or how a longer entry opens; nothing of a decision or a reason."""
+    if word_count(prose) > WORDS_IN_A_REMARK:
+        opening = SENTENCE.match(prose)
+        prose = opening[0] if opening and word_count(opening[0]) <= _MOST_WORDS else ""
+    return "" if _SETTLED.search(prose) else prose

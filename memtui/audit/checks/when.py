@@ -5,7 +5,14 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from memtui.audit.checks.claim import NUMBER, claim
-from memtui.audit.checks.prose import own_words, remembered
+from memtui.audit.checks.prose import (
+    DAY,
+    SENTENCE,
+    WORDS_IN_A_REMARK,
+    own_words,
+    remembered,
+    word_count,
+)
 
 _DAYS = {"today": 0, "tomorrow": 1, "yesterday": -1, "the day after tomorrow": 2}
 _DAYS |= {"the day before yesterday": -2, "今天": 0, "今日": 0, "明天": 1, "明日": 1, "昨天": -1}
@@ -41,24 +48,33 @@ _CHINESE = re.compile(
     r"|(?<![以之线马晚早加如向一版基成脚文样日剩])(?P<step>上上|下下|[上下本这])个?"
     r"(?P<unit>(?:周|星期|礼拜)(?:[一二三四五六日天](?![次个起直定些]))?(?![期围边报])|月(?!度))"
     r"|(?<![过说证表声])(?P<year>[去今明])年"
-    r"|(?P<count>\d{1,3}|[一二两三四五六七八九十]{1,3}) ?(?P<span>天|周|个月|年)(?P<way>前)(?!的)"
+    r"|(?<![\d.])(?P<count>\d{1,3}|[一二两三四五六七八九十]{1,3})"
+    r" ?(?P<span>天|周|个月|年)(?P<way>前)(?!的)"
 )
 # In a standing rule, "today" is whichever day the rule is applied.
 _HABIT = re.compile(
     r"(?i)\b(?:every|each|always|never|whenever|daily|nightly|usually|by default|defaults? to)\b"
     r"|\b(?:today|yesterday|tomorrow)['’]s (?:date|log|note|file|entry|weather|news)"
-    r"|^\W*(?:if|when)\b"
+    r"|^\W*(?:if|when)\b|\btoday(?:'s)? (?:and|or|\+) yesterday|今天[和与及+]昨天"
     r"|每[天日次周月晚]|总是|默认|如果|[今昨][天日]的?(?:日期|日志|日程|天气|新闻|头条)"
 )
 # So it is in a line that says what a command does.
 _USAGE = re.compile(r"`[^`\s]+ [^`]+` *[—–:：-]")
-_ABSOLUTE = re.compile(r"\d{4}[-/年]\d{1,2}|\d{1,2}月\d{1,2}[日号]")
+_ABSOLUTE = re.compile(r"\d{4}[-/年]\d")
 AS_OF = re.compile(r"(?i)\bas of (?:[a-z]{3,9}\.? )?\d|截至 ?\d")
 _PREPOSITION = re.compile(
     r"(?i)\b(?:by|until|till|since|from|for|of|before|after|on|in|to|than|through|as|is|was)\s+$"
 )
-_CAPITALISED = re.compile(r"[a-z] [A-Z]\w* $")
-_SENTENCE = re.compile(r"(?:[^.!?;。！？；]|\.(?=\S))+")
+_CAPITALISED = re.compile(r"[a-z] (?:[A-Z]\w*|on|the) $")
+# In prose, "today" mostly means "as things stand". It is a date where something happens on it.
+_EVENT = re.compile(
+    r"(?i)(?<!is )(?<!are )(?<!be )\b(?:[a-z]{2,}[^e\W]ed|built|made|set|sent|done)\b"
+    r"|\b(?:was|were|did|had|went|got|ran|broke|took|found|said|told|met|wrote|began|came|left|lost"
+    r"|spent|gave|saw|agreed|will|due|deadline|meeting|starts|begins|ends|expires|ships|launches"
+    r"|(?:is|are|am) \w+ing|at \d+|(?:by|until|since|from|after|earlier|later|is|out|off) today"
+    r"|today's)\b"
+)
+_NEAR = 50
 
 
 class Phrase(NamedTuple):
@@ -74,14 +90,27 @@ def relative_dates(text: str) -> tuple[Phrase, ...]:
     prose = own_words(text)
     phrases = [
         Phrase(found[0], found)
-        for sentence in _SENTENCE.finditer(prose)
+        for sentence in SENTENCE.finditer(prose)
         if not _HABIT.search(sentence[0])
         for pattern in (_ENGLISH, _CHINESE)
         for found in pattern.finditer(prose, *sentence.span())
-        if not _ABSOLUTE.search(prose, max(found.start() - 16, 0), found.end() + 16)
-        and not _is_name(found)
+        if not (_is_spelled_out(found) or _is_name(found) or _means_nowadays(found))
     ]
     return tuple(sorted(phrases, key=lambda phrase: phrase.found.start()))
+
+
+def _is_spelled_out(found: re.Match[str]) -> bool:
+    """Whether the date stands just before it, or follows with no word between."""
+    before = found.string[max(found.start() - 16, 0) : found.start()]
+    after = found.string[found.end() :][:30].lstrip(" ,，:：(（[—–-")
+    return any(form.search(before) or form.match(after) for form in (_ABSOLUTE, DAY))
+
+
+def _means_nowadays(found: re.Match[str]) -> bool:
+    if found[0].lower() != "today" or word_count(found.string) <= WORDS_IN_A_REMARK:
+        return False
+    start, end = max(found.start() - _NEAR, found.pos), min(found.end() + _NEAR, found.endpos)
+    return not _EVENT.search(found.string, start, end)
 
 
 def _is_name(found: re.Match[str]) -> bool:

@@ -134,3 +134,21 @@ def test_an_entry_that_never_left_is_no_comeback(repo, found):
     assert found("comeback") == []
     repo.open().remove("a.md:1")
     assert found("comeback") == []
+
+
+@pytest.mark.parametrize(
+    ("aside", "findings"), [("parked until the vendor sends new prices", 0), ("planned", 1)]
+)
+def test_a_remark_in_brackets_may_be_replaced_by_news(repo, found, aside, findings):
+    line = "- The shop needs a gift card page for the winter sale ({})\n"
+    repo.commit({"a.md": line.format("idea 22")})
+    assert len(found("lossy-dream", {"a.md": line.format(aside)}, DREAM)) == findings
+
+
+@pytest.mark.parametrize(("logged", "findings"), [("Tomo did it on host 21", 0), ("Quiet day", 1)])
+def test_a_dated_row_may_shed_what_its_days_log_held(repo, found, logged, findings):
+    table = "| Day | Work |\n|---|---|\n| 2026-05-03 | rebuilt the search index{} |\n"
+    log = "logs/2026-05-03.md"
+    repo.commit({"a.md": table.format(" with Tomo on 21"), log: f"- {logged}\n"})
+    repo.commit({"a.md": table.format("")}, DREAM)
+    assert len(found("lossy-dream", {log: None})) == findings

@@ -175,3 +175,16 @@ def test_one_word_more_is_a_reason_to_look_and_the_fuller_entry_stays(repo, foun
 def test_many_versions_may_be_supported_at_once(found):
     lines = [f"- Supports {only}Python 3.{n}\n" for only in ("", "only ") for n in (11, 12)]
     assert [finding.line for finding in found("contradiction", {"a.md": "".join(lines)})] == [3]
+
+
+def test_a_fact_written_again_with_a_sentence_added_keeps_the_fuller_one(repo, found):
+    fact = "- Invoices go to the finance team each Friday"
+    (finding,) = found("duplicate", {"a.md": f"{fact}\n{fact}. Ann signs them first\n"})
+    assert not finding.fix.lossless
+    repo.open().fix(finding)
+    assert repo.read("a.md") == f"{fact}. Ann signs them first\n"
+
+
+def test_lines_about_two_numbered_files_do_not_contradict(found):
+    text = "- `plan-2.md` holds the draft\n- `plan-3.md` holds the draft\n"
+    assert found("contradiction", {"a.md": text}) == []

@@ -160,3 +160,18 @@ def test_a_project_without_history(repo, tmp_path):
     repo.commit({"a.md": "- See src/gone.py, not other/repo.py\n"})
     (finding,) = repo.open().check(tmp_path / "project")
     assert finding.message == "The project has no src/gone.py"
+
+
+def test_links_into_a_folder_that_was_never_memory_are_quiet(repo, found):
+    links = "".join(f"- [Page {n}](wiki/p{n}.md)\n" for n in range(4))
+    text = f"{links}- [All](wiki)\n- [Code](src/a.py#L3)\n- [Plan](ops/plan.md)\n"
+    assert [finding.line for finding in found("broken-link", {"a.md": text})] == [7]
+    repo.commit({"wiki/p0.md": "- A\n"})
+    lines = {e.line for f in found("broken-link", {"wiki/p0.md": None}) for e in f.entries}
+    assert {1, 2, 3, 4} <= lines
+
+
+def test_an_index_that_names_notes_by_path_needs_no_links(found):
+    files = {"MEMORY.md": "- Hosts are in `a.md`\n", "a.md": "- A\n", "b.md": "- B\n"}
+    assert [finding.path for finding in found("orphan", files)] == ["b.md"]
+    assert found("orphan", {"c.md": "- C\n"}) == []

@@ -146,3 +146,39 @@ def test_a_heading_dates_what_stands_under_it_as_finely_as_it_is_dated(found):
     files = {"a.md": "".join(f"## {heading}\n- {text}\n" for heading, text in sections.items())}
     assert [finding.line for finding in found("relative-date", files)] == [12, 14]
     assert found("transient") == []
+
+
+LONG = "The importer reads the supplier file and checks its totals against the ledger"
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "is_found"),
+    [
+        ("relative-date", f"- {LONG}, so nothing depends on the order today", False),
+        ("relative-date", f"- {LONG}; we switched it on today", True),
+        ("relative-date", f"- {LONG}, and its licence expires today", True),
+        ("relative-date", "- Release today", True),
+        ("relative-date", "- No backup since May 3, so the disk was swapped today", False),
+        ("relative-date", "- 5月3日起备份一直失败没有人处理过这个问题，今天换了磁盘", False),
+        ("relative-date", "- Freeze starts tomorrow, ends 2026-10-20", True),
+        ("relative-date", "- Freeze starts tomorrow (Oct 6)", False),
+        ("relative-date", "- Swapped 3 disks marked 4 today", True),
+        ("relative-date", "- Outage of 2026-05-03\n  - Restarted today", False),
+        ("relative-date", "## 复盘（2026.5.3）\n- 昨天换了磁盘", False),
+        ("relative-date", "## Morning routine\n- List what is due today", False),
+        ("relative-date", "## Morning routine\n- It moves to six tomorrow", True),
+        ("relative-date", "- 平均 0.5天前更新", False),
+        ("transient", "- Use the standby for now", True),
+        ("transient", "- Don't deploy for now", True),
+        ("transient", f"- Use the standby for now. {LONG}.", True),
+        ("transient", f"- {LONG}. It shows them as the bank has them right now.", False),
+        ("transient", f"- {LONG}. It has PID 4821.", True),
+        ("transient", "- We decided against a queue for now", False),
+        ("transient", "**Why:** Ann corrected it in this session", False),
+        ("transient", "- Still waiting for the licence, asked on 3 May", False),
+        ("transient", "## Blockers\n- Waiting for the licence", False),
+        ("transient", "## Blockers\n- Currently debugging the login", True),
+    ],
+)
+def test_time_words_count_where_they_will_mislead(found, code, text, is_found):
+    assert len(found(code, {"a.md": f"{text}\n"})) == is_found
