@@ -86,3 +86,9 @@ def test_a_field_with_a_longer_value_is_reworded(repo):
     before = repo.commit({"a.md": "- Editor: vim\n- Shell: zsh\n"})
     repo.commit({"a.md": "- Editor: Visual Studio Code\n- Shell: fish\n"})
     assert [change.kind for change in repo.open().diff(before)] == ["reworded", "reworded"]
+
+
+def test_an_entry_between_two_rewordings_is_known_by_its_place(repo):
+    before = repo.commit({"a.md": "- 小王负责前端开发\n- 用户喜欢简短的回答\n- 用户住在上海\n"})
+    repo.commit({"a.md": "- 前端开发由小王负责\n- 用户偏好简短回答\n- 用户住在上海浦东\n"})
+    assert [change.kind for change in repo.open().diff(before)] == ["reworded"] * 3

@@ -1,7 +1,6 @@
 """Entries whose words changed: merges and splits, then rewordings by words, label and place."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 from memtui.changes.labels import label, same_subject, unique_labels
@@ -24,6 +23,8 @@ PART_CONTAINED = 0.75
 PART_OWN = 0.4
 
 Pair = tuple[Spot, Spot]
+# For each side, some entries as (path, position).
+_Places = list[set[tuple[str, int]]]
 
 
 def pair_alike(left: Leftovers) -> None:
@@ -31,13 +32,13 @@ def pair_alike(left: Leftovers) -> None:
     close = neighbours([s.block.words for s in old], [s.block.words for s in new])
     pairs = filter(_worth_scoring, ((old[i], new[j]) for i, j in close))
     if allowed := [pair for pair in pairs if _may_link(left, *pair)]:
-        _pair_scored(left, allowed, Counter((spot.path, spot.gap) for spot in (*old, *new)))
+        _pair_scored(left, allowed)
     else:
         _pair_by_label(left)
 
 
-def _pair_scored(left: Leftovers, pairs: list[Pair], crowd: Counter[tuple[str, int]]) -> None:
-    """`crowd` counts the unexplained entries of both sides in each gap."""
+def _pair_scored(left: Leftovers, pairs: list[Pair]) -> None:
+    changed = [{spot[:2] for spot in side} for side in (left.old, left.new)]
     rarity = _rarity(left, {spot.path for pair in pairs for spot in pair})
     scores = {(a, b): rarity.dice(a.block.words, b.block.words) for a, b in pairs}
     _pair_wholes(left, scores, rarity)
@@ -46,8 +47,21 @@ def _pair_scored(left: Leftovers, pairs: list[Pair], crowd: Counter[tuple[str, i
         if scores[a, b] >= BEYOND_DOUBT or not _share_a_template(left, a, b):
             left.link("reworded", [a], [b])
     _pair_by_label(left)
+    _pair_by_place(left, pairs, rarity, changed)
+
+
+def _pair_by_place(left: Leftovers, pairs: list[Pair], rarity: Rarity, changed: _Places) -> None:
+    links = left.result.links
+    linked = {(a[:2], b[:2]) for link in links for a in link.before for b in link.after}
+
+    def is_hemmed_in(old: Spot, new: Spot, step: int) -> bool:
+        """Whether the next blocks that way are one entry, or neither has new words."""
+        here, there = (old.path, old.position + step), (new.path, new.position + step)
+        return (here, there) in linked or not (here in changed[0] or there in changed[1])
+
     for a, b in (pair for pair in _still_open(left, pairs) if _is_in_place(left, pair)):
-        is_alike = _alike_in_place(a.block, b.block, rarity, crowd[a.path, a.gap] == 2)
+        is_alone = is_hemmed_in(a, b, -1) and is_hemmed_in(a, b, 1)
+        is_alike = _alike_in_place(a.block, b.block, rarity, is_alone)
         if is_alike and not _share_a_template(left, a, b):
             left.link("reworded", [a], [b])
 
