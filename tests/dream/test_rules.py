@@ -327,12 +327,20 @@ def test_an_orphan_is_not_linked_again_when_its_broken_link_is_mended(repo):
         ("- 编辑器：vim", "记住，我的编辑器是 Helix", "replace"),
         ("- Ana\n  - Editor: vim", "Remember that my editor is Helix", "add"),
         ("- Editor: vim\n- Editor: nano", "Remember that my editor is Helix", "add"),
+        ("- Releases leave on Thursday", "Remember that releases leave on Fridays", "replace"),
         ("- My cat is black", "Remember that my cat is old", "add"),
     ],
 )
 def test_what_a_person_says_of_themselves_meets_the_agents_words(repo, tmp_path, note, said, job):
     _, dream = dream_on(repo, {"a.md": note + "\n"}, talk(tmp_path / "s.jsonl", said))
     assert jobs(dream) == [job]
+
+
+def test_a_lesson_with_one_more_word_is_not_merged_away_by_the_next_pass(repo, tmp_path):
+    said = talk(tmp_path / "s.jsonl", "Remember that the release train leaves each Monday morning")
+    memory, _ = dream_on(repo, {"a.md": "- The release train leaves each Monday\n"}, said)
+    apply_all(memory)
+    assert (len(memory.entries()), memory.dream().proposals) == (2, ())
 
 
 def test_a_schedule_with_no_year_means_the_next_such_day(repo):

@@ -19,6 +19,7 @@ from memtui.dream.transcripts.turn import Turn
 from memtui.notes.entry import Entry
 from memtui.notes.text import short_hash
 
+_WEEKDAY = re.compile(r"(?i)\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?\b")
 _FIELD_END = re.compile("[:：]")
 _SETTING = re.compile(
     r"(?:(?P<name>[^:：]{1,24})[:：] ?|(?:(?:My|Our) |我们?的)(?P<mine>.{1,24}?)(?: is |是 ?))"
@@ -45,13 +46,18 @@ def propose_lessons(board: Board, lessons: Sequence[Learned]) -> None:
             for entry in near
             if entry not in board.reworded
             and (last_seen(entry) or date.min) <= learned.day
-            and (contradict(entry.text, learned.dated_text) or _resets(learned.text, entry, near))
+            and _changes(learned.dated_text, entry, near)
         )
         proposal, old = addition(board, learned), next(outdated, None)
         if proposal and proposal.job == "add" and old:
             proposal = replacement(board, learned, old)
         if proposal:
             board.offer(proposal)
+
+
+def _changes(text: str, entry: Entry, near: Sequence[Entry]) -> bool:
+    old, new = (claim(_WEEKDAY.sub("Monday", each)) for each in (entry.text, text))
+    return old == new or bool(contradict(entry.text, text)) or _resets(text, entry, near)
 
 
 def _resets(text: str, entry: Entry, near: Sequence[Entry]) -> bool:

@@ -42,6 +42,9 @@ def propose_merges(board: Board, mends: Mends) -> None:
             for entry in board.staying(finding.entries)
             if not (board.holds_up(entry) or relative_dates(mends.texts.get(entry, entry.text)))
         ]
+        if len({claim(mends.texts.get(entry, entry.text)) for entry in copies}) > 1:
+            # Someone chose those very words, so one more or less may be the point.
+            copies = [entry for entry in copies if "told" not in marked(entry, "origin")]
         if len(copies) > 1:
             # An entry that another proposal relies on is the one to keep.
             copies.sort(key=board.is_free)
