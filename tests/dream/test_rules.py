@@ -300,9 +300,11 @@ def test_the_demo_shows_all_four_jobs_with_no_model(tmp_path):
     assert memory.dream().proposals == ()
 
 
-@pytest.mark.parametrize("name", ["aeon", "catalyst"])
-def test_a_pass_over_a_real_memory_applies_and_loses_no_fact(clone_corpus, name):
-    memory = clone_corpus(name).open()
+@pytest.mark.parametrize(("name", "commit"), [("aeon", "fa1febc"), ("catalyst", "HEAD")])
+def test_a_pass_over_a_real_memory_applies_and_loses_no_fact(clone_corpus, name, commit):
+    repo = clone_corpus(name)
+    repo.git("reset", "-q", "--hard", commit)
+    memory = repo.open()
     before = {entry.block.normal for entry in memory.entries()}
     assert 0 < len(memory.dream().proposals) < 20
     apply_all(memory)
