@@ -10,7 +10,7 @@ from memtui import clock
 from memtui.audit.item import Item, join_facts, make_item
 from memtui.audit.log import Record
 from memtui.audit.view import View
-from memtui.history.history import History
+from memtui.history.history import History, is_curation
 
 if TYPE_CHECKING:
     from memtui.audit.risk import Risks
@@ -58,6 +58,10 @@ def build_queue(view: View, backlog_batches: int = 0, risks: "Risks | None" = No
     today = clock.start_of(clock.today())
     done = [n for n, verdict in judged.items() if verdict.at.timestamp() >= today]
     room = backlog_batches * BACKLOG_BATCH - sum(history.arrived(n) < start for n in done)
+    if not backlog_batches:
+        # Older entries were judged in another window, unless they were here for coming back.
+        back = {history.versions[n].wording for n in risks.returned} if risks else set()
+        done = [n for n in done if history.arrived(n) >= start or n in back]
     if risks:
         due += (history.versions[n].wording for n in risks.returned if _came_back_since(view, n))
     if risks and room > 0:
@@ -110,7 +114,7 @@ def _weighed(view: View, item: Item, risks: "Risks") -> Item:
 
 
 def queue_start(view: View) -> date:
-    """Fixed by the first verdict. Until then, the seven days up to the newest commit."""
+    """Fixed by the first verdict. Until then, the seven days up to the agent's newest commit."""
     for record in view.records:
         if record["type"] == "start":
             try:
@@ -118,7 +122,7 @@ def queue_start(view: View) -> date:
             except (KeyError, TypeError, ValueError):
                 continue
     commits = (view.history.lineage.commits[n] for n in view.history.active)
-    times = (commit.time for commit in commits if commit.hash)
+    times = (commit.time for commit in commits if commit.hash and not is_curation(commit))
     newest = date.fromtimestamp(max(times, default=clock.now().timestamp()))
     return min(newest, clock.today()) - timedelta(days=FIRST_QUEUE_DAYS - 1)
 

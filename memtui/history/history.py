@@ -23,6 +23,11 @@ Writer = Literal["session", "dream", "person"]
 _NOT_A_PERSON = ("", "add", "snapshot", "pending", "sync", "init")
 
 
+def is_curation(commit: Commit) -> bool:
+    """Whether a person made `commit` through memtui."""
+    return commit.action not in _NOT_A_PERSON
+
+
 @dataclass(frozen=True)
 class Event:
     """One step in an entry's life. For a removal, `entry` is what was removed."""
@@ -84,7 +89,7 @@ class History:
             return "dream"
         people = self._people
         is_named = commit.author.casefold() in people or commit.email.casefold() in people
-        return "person" if is_named or commit.action not in _NOT_A_PERSON else "session"
+        return "person" if is_named or is_curation(commit) else "session"
 
     @cached_property
     def landed(self) -> list[int]:

@@ -117,3 +117,18 @@ def test_a_one_fact_note_takes_one_verdict(repo, configure):
     repo.commit({first.entry.path: None})
     assert memory.report().basis == "sample"
     assert len(memory.sample(memory.window())) == 6
+
+
+def test_a_fix_before_the_first_verdict_leaves_the_queue_where_it_was(repo):
+    repo.commit({"a.md": "- Tea at five\n- Port is 80\n"}, when="2026-03-02")
+    repo.memtui("rm", "a.md:2")
+    assert [item.entry.text for item in repo.open().queue().items] == ["Tea at five"]
+
+
+def test_verdicts_on_older_entries_show_only_with_the_backlog(repo):
+    repo.commit({"a.md": "- Tea at five\n"}, when="2026-03-02")
+    repo.commit({"b.md": "- Port is 80\n"}, when="2026-10-10")
+    repo.memtui("flag", "a.md:1", "ok")
+    memory = repo.open()
+    assert [item.entry.text for item in memory.queue().items] == ["Port is 80"]
+    assert len(memory.queue(backlog_batches=1).items) == 2
