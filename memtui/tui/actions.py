@@ -106,7 +106,7 @@ SCOPES: dict[str, tuple[Action, ...]] = {
         ("dream", "4", "Dream", "Go to Dream"),
         ("conflicts", "5", "Conflicts", "Go to Conflicts"),
         ("health", "6", "Health", "Go to Health"),
-        ("undo", "u", "undo", "Undo your last verdict, decision or change"),
+        ("undo", "u", "undo", "Undo your last step; after a restart, your last commit"),
         ("search", "/", "search", "Search as you type"),
         ("add", "+", "add", "Add an entry"),
         ("ask", "A", "ask", "Ask a question about the memory"),

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from memtui.memory import Memory
 
 T = TypeVar("T")
-_POLL_SECONDS = 1.0
+_POLL_SECONDS = 0.5
 _SNAPSHOTS = (
     "This folder is not in git, so memtui keeps its history, in snapshots. "
     "P shows how to take them while memtui is closed."
@@ -179,6 +179,8 @@ class MemtuiApp(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key) and not event.is_forwarded and await self.keys.take(event):
             return
+        if isinstance(event, events.Paste) and not event.is_forwarded:
+            await self.keys.prepare_paste(event)
         await super().on_event(event)
 
     def on_click(self, event: events.Click) -> None:

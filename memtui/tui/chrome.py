@@ -50,13 +50,13 @@ def status(message: Text, jobs: Sequence[Job], width: int) -> Text:
         return Text(" ") + message
     job = jobs[-1]
     progress = [
-        line(f" {job.title}…", "info"),
-        meter(job.done / job.total, 16) if job.total else Text(),
+        line(f"{job.title}…", "info"),
+        meter(job.done / job.total, 12) if job.total else Text(),
         Text(f"{job.done:,}/{job.total:,}" if job.total else "", "muted"),
-        line(job.step, "muted"),
+        line("" if message else job.step[: width // 3], "muted"),
+        Text("stopping ", "muted") if job.is_cancelled else hints({"escape": "cancel "}),
     ]
-    ending = Text("stopping ", "muted") if job.is_cancelled else hints({"escape": "cancel "})
-    return spread(Text("  ").join(filter(None, progress)), ending, width)
+    return spread(Text(" ") + message, Text("  ").join(filter(None, progress)), width)
 
 
 def footer(actions: Sequence[Action], names: Sequence[str], width: int) -> Text:

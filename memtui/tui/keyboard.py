@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
+from memtui.notes.display import visible
 from memtui.tui.actions import SCOPES, actions_in, key_name
 from memtui.tui.pace import Pace, caught_up
 from memtui.tui.render.text import line
@@ -39,6 +40,13 @@ class Keyboard:
             return is_taken
         self._look_up(key)
         return True
+
+    async def prepare_paste(self, event: events.Paste) -> None:
+        """A field of one line would keep only the first, and any field would show an escape."""
+        await self.pace.hold()
+        lines = visible(event.text.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
+        is_multiline = hasattr(self._app.focused, "document")
+        event.text = "\n".join(lines) if is_multiline else " ".join(filter(None, lines))
 
     def _look_up(self, key: str) -> None:
         here = (action for action in actions_in(self._app.view.scopes) if key in action.keys)

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 from collections.abc import Callable
+from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from memtui.errors import CancelledError, MemtuiError
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from memtui.memory import Memory
     from memtui.tui.app import MemtuiApp
     from memtui.tui.view import View
+
+# A push or a `git add` changes no file, and asking git about them at every poll would be wasteful.
+_POLLS_A_STANDING = 6
 
 
 class Standing(NamedTuple):
@@ -27,6 +31,7 @@ class Loader:
         self._reloading = asyncio.Lock()
         self._is_tracing = False
         self._last_problem = ""
+        self._polls = count()
         self.standing = Standing()
 
     @property
@@ -45,7 +50,7 @@ class Loader:
             await self.reload(only_if_changed=True)
             self._last_problem = ""
         except MemtuiError as problem:
-            # The same trouble would otherwise be announced every second.
+            # The same trouble would otherwise be announced at every poll.
             if problem.message != self._last_problem:
                 self._last_problem = problem.message
                 raise
@@ -55,8 +60,9 @@ class Loader:
         async with self._reloading:
             view, saved = app.view, dict(session.fresh_verdicts)
             shown, is_due = session.memory, view.is_stale or not only_if_changed
+            known = None if is_due or next(self._polls) % _POLLS_A_STANDING == 0 else self.standing
             memory, self.standing, data = await app.jobs.in_order(
-                lambda: _read(shown, view, is_due)
+                lambda: _read(shown, view, is_due, known)
             )
             if session.memory is not shown:  # the person switched memories meanwhile
                 return
@@ -68,8 +74,12 @@ class Loader:
                 app.mark_stale()
             if data and view.is_attached:
                 view.is_stale, view.is_loaded = False, True
+                # Somebody who is reading far down is not sent back to the top by an agent.
+                scrolled = view.detail.scroll_offset.y if only_if_changed else 0
                 view.show(*data)
                 view.redraw()
+                if scrolled:
+                    view.detail.scroll_to(y=scrolled, animate=False, immediate=True)
             app.redraw_bars()
         if not only_if_changed:
             self._ensure_history()
@@ -108,13 +118,14 @@ def resume_collecting() -> None:
 
 
 def _read(
-    shown: "Memory", view: "View[Any]", is_due: bool
+    shown: "Memory", view: "View[Any]", is_due: bool, standing: Standing | None
 ) -> tuple["Memory", Standing, tuple[object] | None]:
     shown.snapshot()
     memory = shown.pinned()
     if shown.history_ready():
         memory.load_history()
-    standing = Standing(memory.branch(), memory.unpushed().commits, memory.has_conflicts())
+    if standing is None or memory is not shown:
+        standing = Standing(memory.branch(), memory.unpushed().commits, memory.has_conflicts())
     can_load = memory.history_ready() or not view.needs_history
     is_wanted = can_load and (is_due or memory is not shown)
     return memory, standing, (view.load(memory),) if is_wanted else None

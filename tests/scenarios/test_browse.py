@@ -2,6 +2,7 @@ import os
 import sys
 
 import pytest
+from textual import events
 
 from memtui import Memory
 from memtui.tui.welcome import Welcome
@@ -227,3 +228,12 @@ async def test_a_notes_description_is_corrected(repo):
         await app.type("Likes spaces")
         await app.press("enter")
     assert "description: Likes spaces\n" in repo.read("style.md")
+
+
+async def test_no_line_of_a_paste_is_lost(demo):
+    async with opened(demo.path, tab="browse") as app:
+        await app.press("+")
+        app.app.post_message(events.Paste("Pots ship\r\nin pairs\n"))
+        await app.settle()
+        await app.press("enter")
+    assert "Pots ship in pairs" in texts(demo.open().entries())

@@ -124,3 +124,21 @@ async def test_undo_does_not_reach_silently_past_a_finished_merge(repo, tmp_path
         await app.press("u")
         app.sees("A finished merge is not undone")
     assert repo.head == merged
+
+
+async def test_a_conflict_outside_the_memory_is_left_to_git_until_it_is_added(repo):
+    def write(day):
+        note = f"- Deploys happen on {day} mornings\n"
+        repo.commit({"memory/MEMORY.md": note, "code.txt": day})
+
+    write("Monday")
+    repo.git("branch", "other")
+    write("Tuesday")
+    repo.git("switch", "-q", "other")
+    write("Friday")
+    repo.git("merge", "main", check=False)
+    async with opened(repo.path / "memory") as app:
+        app.sees("Left to git", "code.txt")
+        repo.git("add", "code.txt")
+        await app.poll()
+        app.does_not_see("Left to git")

@@ -105,6 +105,6 @@ def _report(app: "MemtuiApp", done: str, outcome: Outcome, can_undo: bool) -> No
         commit = (f"{extent}  {outcome.commit[:7]}   ", "muted")
         app.say(Text.assemble(line(done, "good"), commit, offer))
     else:
-        app.say("Nothing changed")
+        app.say("Nothing was committed" if outcome.changes or outcome.notes else "Nothing changed")
     if outcome.notes:
         app.tell("\n".join(outcome.notes))

@@ -86,4 +86,7 @@ class Looking(Flow):
             )
             await self.app.open_page(AnswerPage(question, answer))
 
-        await fill_in(self.app, "Ask the memory", [field], ask)
+        about = "No model is set up, so you get the entries that bear on it."
+        if model := memory.model():
+            about = f"The question, and the entries that it looks up, go to {model.where}."
+        await fill_in(self.app, "Ask the memory", [field], ask, plain(about, "muted"))

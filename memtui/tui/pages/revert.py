@@ -79,8 +79,15 @@ class RevertPage(ConflictReview[Trial, object]):
         is_chosen = change.id in self._chosen
         box = Text.assemble(("[x] ", "key") if is_chosen else ("[ ] ", "muted"))
         if isinstance(change, FileChange):
-            row, words = (box + line(f"{change.path}: {change.what}"), Text()), plain(change.what)
-            return Card(change.id, change, row, line(change.path, "bold"), lambda: [words])
+            assert self._trial
+            settled = self._trial.result.settled
+            why_not = [
+                plain(s.reason, "caution") for s in settled if s.path == change.path and not s.text
+            ]
+            badge = Text("left alone" if why_not else "", "caution")
+            row = (box + line(f"{change.path}: {change.what}"), badge)
+            body = [plain(f"The run {change.what}."), *why_not]
+            return Card(change.id, change, row, line(change.path, "bold"), lambda: body)
         text, badge = changes.change_row(change)
         effect = f"If reverted, {_EFFECTS.get(change.kind, 'the earlier text returns')}."
         return Card(

@@ -46,8 +46,8 @@ def _body(
 ) -> Iterator[RenderableType]:
     base = _words(conflict.base_text, conflict.base)
     a, b = _words(conflict.a_text, conflict.a), _words(conflict.b_text, conflict.b)
-    # Sides that differ only in metadata would look the same without it.
-    if a == b:
+    # Texts that differ only in metadata would look the same without it.
+    if a == b or (base and base in (a, b)):
         base, a, b = (t.rstrip() for t in (conflict.base_text, conflict.a_text, conflict.b_text))
     for name, text, other, byline in (("a", a, b, bylines[1]), ("b", b, a, bylines[2])):
         is_taken = decision is not None and decision.take in (name, "both")

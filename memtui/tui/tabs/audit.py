@@ -148,9 +148,11 @@ class AuditTab(EntryView[Work, Item]):
             if value != "ok" and counts[value]
         ]
         to_fix = Text(f"{self._work.to_fix} to fix " if self._work.to_fix else "", "caution")
+        # On a narrow screen the bar gives way to the counts.
+        cells = 24 if width > 100 else 0 if flagged else 8
         parts = [
             line(f" {self._work.title}", "bold"),
-            meter(done / total, 24 if width > 100 else 8, "good") if total else Text(),
+            meter(done / total, cells, "good") if total and cells else Text(),
             Text(f"{done}/{total} reviewed"),
             Text(" · ", "muted").join(flagged),
         ]

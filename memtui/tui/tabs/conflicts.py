@@ -33,6 +33,8 @@ class ConflictsTab(ConflictReview[Resolution, object]):
 
     def show(self, state: Resolution) -> None:
         self._state = state
+        # The person settles those with git, which changes no memory file, so keep looking.
+        self.is_stale = bool(state.left_to_git)
         cards: list[Card[object] | Label] = [
             conflict_card(q.conflict, q.decision, [*map(_byline, (q.base, q.a, q.b))])
             for q in state.questions
@@ -61,7 +63,7 @@ class ConflictsTab(ConflictReview[Resolution, object]):
 
     def keys_here(self) -> str:
         abort = "abort" if self._state.can_abort else ""
-        return f"{self.choice_keys()} finish undo {abort}" if self._state else "sync undo"
+        return f"{self.choice_keys()} finish {abort} undo" if self._state else "sync undo"
 
     def decision_on(self, conflict: Conflict) -> Decision | None:
         return next(q.decision for q in self._state.questions if q.conflict.id == conflict.id)
@@ -87,11 +89,15 @@ class ConflictsTab(ConflictReview[Resolution, object]):
         state, memory = self._state, self.session.memory
         if not state.can_abort:
             raise UnavailableError("There is no git operation to abort")
-        if await confirm(self.app, f"Abort the {state.kind}?", "Abort", plain(state.description)):
+        cost = (
+            f"The files go back to before the {state.kind}, and your decisions in it are dropped."
+        )
+        about = plain(f"{state.description}.\n{cost}")
+        if await confirm(self.app, f"Abort the {state.kind}?", "Abort", about):
             outcome = await self.app.jobs.in_order(memory.abort_merge)
             self.forget_decisions()
             await self.app.loader.reload()
-            self.app.tell("\n".join([f"The {state.kind} is aborted.", *outcome.notes]))
+            self.app.tell("\n".join(outcome.notes))
 
 
 async def _refuse_undo(kind: str) -> None:

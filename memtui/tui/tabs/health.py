@@ -37,6 +37,7 @@ if TYPE_CHECKING:
 
 _SEVERITY_SIGNS = {"error": ("‼", "bad"), "warning": ("!", "caution"), "info": ("·", "muted")}
 _ENTRIES_SHOWN = 30
+_TITLE_ROOM = 20
 
 
 class Checkup(NamedTuple):
@@ -71,7 +72,9 @@ class HealthTab(EntryView[Checkup, Finding]):
 
     def show(self, checkup: Checkup) -> None:
         self._checkup, report = checkup, checkup.report
-        self._rate.label("Error rate", describe_window(report.window))
+        days = describe_window(report.window)
+        span = "the first week" if report.window == checkup.week.window else days
+        self._rate.label(f"Error rate, {span}", days if len(span) > _TITLE_ROOM else "")
         writers = health.breakdown("By who wrote it", report.by_writer)
         parts = [*health.error_rate(report), *writers, *health.breakdown("By note", report.by_file)]
         self._rate.show(parts, from_top=False)
