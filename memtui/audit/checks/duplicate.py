@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from memtui.audit.checks.check import Sighting, listed, quote
 from memtui.audit.checks.claim import Claim, claim
 from memtui.audit.checks.finding import Fix, Severity
-from memtui.audit.checks.prose import SENTENCE
+from memtui.audit.checks.prose import SENTENCE, word_count
 from memtui.audit.checks.setting import Setting, opens_list, same_section, same_subject, setting
 from memtui.audit.checks.subject import Subject
 from memtui.audit.checks.when import relative_dates
@@ -21,6 +21,8 @@ _MOST_GROUPS = 20
 # In a shorter claim, one more word makes another fact.
 _FEWEST_WORDS_TO_ADD_TO = 4
 _MOST_WORDS = 40
+# Two records may share a short `Label: value`; a longer one is a statement made twice.
+_LONGEST_FIELD = 20
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
@@ -91,6 +93,8 @@ def _groups(snapshot: Snapshot, entries: list[Entry]) -> list[list[Entry]]:
         if _is_structure(snapshot, entry) or relative_dates(entry.text):
             continue
         place = setting(snapshot, entry)
+        if entry.block.kind != "row" and word_count(entry.text) > _LONGEST_FIELD:
+            place = place._replace(is_field=False)
         home = next((g for first, g in groups[-_MOST_GROUPS:] if same_subject(first, place)), None)
         if home is None:
             groups.append((place, [entry]))

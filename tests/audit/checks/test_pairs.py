@@ -188,3 +188,11 @@ def test_a_fact_written_again_with_a_sentence_added_keeps_the_fuller_one(repo, f
 def test_lines_about_two_numbered_files_do_not_contradict(found):
     text = "- `plan-2.md` holds the draft\n- `plan-3.md` holds the draft\n"
     assert found("contradiction", {"a.md": text}) == []
+
+
+def test_a_long_labelled_statement_in_two_sections_is_a_duplicate(found):
+    line = (
+        "- Refunds: the shop pays back the full price within two weeks of any return, but only"
+        " after the warehouse has checked that the seal is whole\n"
+    )
+    assert len(found("duplicate", {"a.md": f"## Sales\n{line}## Lessons\n{line}"})) == 1
