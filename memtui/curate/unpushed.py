@@ -23,7 +23,17 @@ def unpushed(repository: Repository) -> Unpushed:
         return Unpushed()
 
     def count(tip: str, *scope: str) -> int:
-        asked = ("rev-list", "--count", "--no-merges", "--full-history", tip, "--not", "--remotes", "--", *scope)
+        asked = (
+            "rev-list",
+            "--count",
+            "--no-merges",
+            "--full-history",
+            tip,
+            "--not",
+            "--remotes",
+            "--",
+            *scope,
+        )
         return int(repository.text(*asked, check=False) or 0)
 
     return Unpushed(count("HEAD", "."), count(f"refs/heads/{BRANCH}"))

@@ -42,8 +42,7 @@ class EntryView(View[Data], Generic[Data, T]):
         """Move on after a verdict."""
         had_selection = bool(self.rows.selected)
         self.rows.select([])
-        if not had_selection:
-            self.rows.step(1)
+        self.rows.step(0 if had_selection else 1)
 
     def story(self, entry: Entry) -> list[Event]:
         """Empty until history is read, and for a row that the next reload will replace."""

@@ -97,6 +97,9 @@ class View(Widget, Generic[Data]):
         if self.is_loaded:
             self.describe()
 
+    def redraw_summary(self) -> None:
+        self._summary.refresh()
+
     def say_empty(self, title: str, *lines: Text | str) -> None:
         self.detail.label("")
         self.detail.show([Text(title, "bold"), Text(), *(Text.assemble(line) for line in lines)])

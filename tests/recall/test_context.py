@@ -248,8 +248,6 @@ def test_the_answering_entry_is_in_a_thousand_tokens(demo, aeon, catalyst):
 
 
 def test_the_sides_of_an_unresolved_conflict_are_not_told_as_facts(repo):
-    repo.commit(
-        {"a.md": "- Port 22\n<<<<<<< a\n- Port 80\n=======\n- Port 443\n>>>>>>> b\n"}
-    )
+    repo.commit({"a.md": "- Port 22\n<<<<<<< a\n- Port 80\n=======\n- Port 443\n>>>>>>> b\n"})
     lines = repo.open().context("port").text.splitlines()[2:]
     assert ["unresolved conflict" in line for line in lines] == [False, True, True]

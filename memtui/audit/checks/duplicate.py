@@ -1,5 +1,6 @@
 """`duplicate`: one fact, written more than once."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from memtui.audit.checks.check import Sighting, listed, quote
@@ -23,6 +24,10 @@ _FEWEST_WORDS_TO_ADD_TO = 4
 _MOST_WORDS = 40
 # Two records may share a short `Label: value`; a longer one is a statement made twice.
 _LONGEST_FIELD = 20
+# What stands in an empty section, in italics or brackets: *(nothing yet)*.
+_PLACEHOLDER = re.compile(
+    r"(?is)[*_(（][(（]?(?:(?:no|none|nothing|empty|tbd)\b|暂?无|空).*[*_)）]"
+)
 
 
 def find(subject: Subject) -> Iterator[Sighting]:
@@ -104,10 +109,11 @@ def _groups(snapshot: Snapshot, entries: list[Entry]) -> list[list[Entry]]:
 
 
 def _is_structure(snapshot: Snapshot, entry: Entry) -> bool:
-    """A line that only opens what follows it, or a note's pointer to another, may repeat."""
+    """A line that only opens what follows it, a pointer or a placeholder may repeat."""
     has_children = snapshot.document(entry.path).subtree_end(entry.index) > entry.index + 1
     is_pointer = not snapshot.is_judged(entry) and snapshot.role(entry.path) != "index"
-    return has_children or is_pointer or opens_list(entry.block)
+    is_placeholder = bool(_PLACEHOLDER.fullmatch(entry.text))
+    return has_children or is_pointer or is_placeholder or opens_list(entry.block)
 
 
 def _sighting(snapshot: Snapshot, key: str, copies: list[Entry]) -> Sighting:

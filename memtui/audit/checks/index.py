@@ -33,8 +33,11 @@ def find_overflow(subject: Subject) -> Iterator[Sighting]:
 
 
 def find_bloat(subject: Subject) -> Iterator[Sighting]:
+    limit = subject.snapshot.layout.load_limit
+    # Only a limit that cuts entries off is worth a warning before it is reached.
+    too_full = _NEARLY_FULL if limit and limit.cuts else 1
     for load in loads(subject.snapshot):
-        if load.measures and not load.cut and _fullest(load).share >= _NEARLY_FULL:
+        if load.measures and not load.cut and _fullest(load).share >= too_full:
             message = f"{_size(load)}. Move detail into linked notes"
             yield Sighting(load.path, message, at=(load.path, 1))
 

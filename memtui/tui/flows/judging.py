@@ -35,6 +35,7 @@ class Judging(Flow):
         if not subjects:
             raise UnavailableError("There is no verdict to take back here")
         self._rule([(subject, None, "") for subject in subjects])
+        self.view.redraw()
         self.app.say("Verdict taken back")
 
     async def do_note(self) -> None:
@@ -44,6 +45,7 @@ class Judging(Flow):
         field = Field(f"Why is it {verdict.value}?", verdict.note)
         if answers := await self.app.ask(Form("Note", [field])):
             self._rule([(subject, verdict.value, answers[0])])
+            self.view.redraw()
 
     def _judge(self, value: Judgement) -> None:
         if not self.session.memory.history_ready():
@@ -53,6 +55,7 @@ class Judging(Flow):
         self.app.say(_offer(subjects, value))
         self.session.last_flagged = subjects if value != "ok" else ()
         self.view.judged()
+        self.view.redraw_summary()
 
     def _rule(self, rulings: Sequence[Ruling]) -> None:
         view = self.view
@@ -61,6 +64,7 @@ class Judging(Flow):
         async def take_back() -> None:
             self._save([(s, v.value if v else None, v.note if v else "") for s, v in earlier])
             view.rows.go_to(subject_key(earlier[0][0]))
+            self.app.view.redraw()
             self.app.say(f"Took back {count(len(earlier), 'verdict')}")
 
         self.session.undo_steps.append(take_back)
@@ -76,7 +80,6 @@ class Judging(Flow):
                 memory.flag([subject for subject, _, _ in alike], value or "clear", note)
 
         self.app.loader.save(save)
-        self.app.view.redraw()
 
 
 def _offer(subjects: Sequence[Subject], value: Judgement) -> Text:

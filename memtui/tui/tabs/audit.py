@@ -114,7 +114,7 @@ class AuditTab(EntryView[Work, Item]):
         self._is_finished = not self.rows.go_to_next(self._is_waiting, from_top)
         if self._is_finished:
             self.session.last_flagged = ()
-            self.describe()
+            self.redraw()
 
     def _moved(self) -> None:
         self._is_finished = False

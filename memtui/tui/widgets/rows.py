@@ -86,8 +86,9 @@ class Rows(Pane, Generic[T]):
         return False
 
     def select(self, items: Sequence[T]) -> None:
-        self.selected = set(map(self.key, items))
-        self.refresh()
+        if items or self.selected:
+            self.selected = set(map(self.key, items))
+            self.refresh()
 
     def step(self, lines: int) -> None:
         self._place(self._cursor + lines, 1 if lines > 0 else -1)

@@ -175,3 +175,18 @@ def test_an_index_that_names_notes_by_path_needs_no_links(found):
     files = {"MEMORY.md": "- Hosts are in `a.md`\n", "a.md": "- A\n", "b.md": "- B\n"}
     assert [finding.path for finding in found("orphan", files)] == ["b.md"]
     assert found("orphan", {"c.md": "- C\n"}) == []
+
+
+@pytest.mark.parametrize(("lines", "codes"), [(180, []), (220, ["index-bloat"])])
+def test_a_size_that_is_only_advised_counts_once_it_is_passed(repo, lines, codes):
+    repo.commit({"MEMORY.md": "".join(f"- Fact {n}\n" for n in range(lines))})
+    assert [finding.code for finding in repo.open().check()] == codes
+
+
+@pytest.mark.parametrize(
+    ("text", "codes"),
+    [("*(nothing yet)*", []), ("（暂无）", []), ("No squash merges on main", ["duplicate"])],
+)
+def test_an_empty_sections_placeholder_is_no_duplicate(repo, text, codes):
+    repo.commit({"MEMORY.md": f"## Tools\n\n{text}\n\n## Habits\n\n{text}\n"})
+    assert [finding.code for finding in repo.open().check()] == codes
