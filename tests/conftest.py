@@ -19,6 +19,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests often wait for git or the screen."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
 def isolate(patch, home):
     """Give the code under test its own HOME, git config, time zone and clock."""
     for name in list(os.environ):
@@ -26,6 +32,8 @@ def isolate(patch, home):
             patch.delenv(name)
     for name in ("NO_COLOR", "VISUAL", "EDITOR", "EMAIL", "MEMTUI_CONFIG"):
         patch.delenv(name, raising=False)
+    # Otherwise every memtui that a test starts compiles itself again.
+    patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     (home / ".gitconfig").write_text(
         "[user]\nname = Reviewer\nemail = reviewer@example.com\n"
         "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
-from textual.geometry import Region, Size
+from textual.geometry import Size
 
 from memtui.tui.render.text import line as safe_line
 from memtui.tui.widgets.pane import Pane
@@ -109,8 +109,10 @@ class Rows(Pane, Generic[T]):
         self._moved()
 
     def _keep_in_sight(self) -> None:
-        around = Region(0, max(self._cursor - 1, 0), 1, 3)
-        self.scroll_to_region(around, animate=False, immediate=True, x_axis=False)
+        """Near an edge, centre the cursor: that shows what comes next, and seldom redraws all."""
+        top, height = self.scroll_offset.y, self.scrollable_content_region.height
+        if height and not top < self._cursor < top + height - 1:
+            self.scroll_to(y=self._cursor - (height - 1) // 2, animate=False, immediate=True)
 
     def on_resize(self) -> None:
         self._keep_in_sight()
