@@ -139,6 +139,7 @@ SCOPES: dict[str, tuple[Action, ...]] = {
     ),
 }
 ALWAYS = ("Everywhere", "Moving")
+TABS = tuple(action for action in SCOPES["Everywhere"] if action.keys[0].isdigit())
 _KEY_NAMES = {"escape": "Esc", "pagedown": "PgDn", "pageup": "PgUp"}
 _KEY_NAMES |= {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
@@ -154,7 +155,7 @@ def actions_in(scopes: Iterable[str]) -> list[Action]:
 
 def actions_elsewhere(tab: str) -> list[Action]:
     """What only the other tabs can do, each as a way to get to that tab."""
-    tabs = [a for a in SCOPES["Everywhere"] if a.key.isdigit() and a.name != tab]
+    tabs = [other for other in TABS if other.name != tab]
     return [
         Action(
             other.name,

@@ -20,7 +20,7 @@ from memtui.tui.actions import actions_in
 from memtui.tui.jobs import Job, Jobs
 from memtui.tui.keyboard import Keyboard
 from memtui.tui.loader import Loader
-from memtui.tui.render.text import Secrets, line, plain
+from memtui.tui.render.text import Secrets, explained, line, plain
 from memtui.tui.session import Session
 from memtui.tui.theme import use_theme
 from memtui.tui.view import UnavailableError, View
@@ -199,7 +199,7 @@ class MemtuiApp(App[None], inherit_bindings=False):
         except (UnavailableError, CancelledError) as reason:
             self.say(line(reason.message, "caution"))
         except MemtuiError as error:
-            self.tell(f"{error.message}\n{error.hint}".strip(), is_problem=True)
+            self.tell(explained(error), is_problem=True)
         except OSError as error:
             self.tell(f"{error.strerror or error}: {error.filename or ''}", is_problem=True)
         except Exception as error:

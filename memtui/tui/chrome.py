@@ -6,19 +6,18 @@ from pathlib import Path
 from rich.style import Style
 from rich.text import Text
 
-from memtui.tui.actions import SCOPES, Action
+from memtui.tui.actions import TABS, Action
 from memtui.tui.jobs import Job
 from memtui.tui.loader import Standing
 from memtui.tui.render.text import folder, hints, line, meter
 from memtui.tui.widgets.bar import as_many_as_fit, spread
 
 _ROOM_FOR_NAMES = 76
-_TABS = [action for action in SCOPES["Everywhere"] if action.key.isdigit()]
 
 
 def header(root: Path, standing: Standing, current: str, width: int) -> Text:
     tabs = Text()
-    for tab in _TABS:
+    for tab in TABS:
         alert = "!" if tab.name == "conflicts" and standing.has_conflicts else ""
         if tab.name == current:
             label = Text(f" {tab.key} {tab.label}{alert} ", "tab")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 from rich.console import RenderableType
 
 from memtui.errors import CancelledError, MemtuiError
-from memtui.tui.render.text import plain
+from memtui.tui.render.text import explained, plain
 from memtui.tui.widgets.dialogs import Field, Form
 from memtui.tui.widgets.modal import Dialog
 
@@ -31,7 +31,7 @@ async def until_accepted(
         except CancelledError:
             raise
         except MemtuiError as error:
-            draft, problem = answer, [plain(f"{error.message}\n{error.hint}".strip(), "bad")]
+            draft, problem = answer, [plain(explained(error), "bad")]
 
 
 async def fill_in(

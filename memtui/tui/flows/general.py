@@ -61,9 +61,10 @@ class General(Flow):
         memory = self.session.memory
 
         def sync(options: WriteOptions) -> Awaitable["Synced"]:
-            # A push may hang, so it has its own thread. Verdicts still being saved go first.
+            # A push may hang, so it has its own thread.
             return self.app.long("Syncing", lambda job: memory.sync(job.describe, **options))
 
+        # Verdicts that are still being saved go first.
         await self.app.jobs.in_order(lambda: None)
         if (synced := await with_consent(self.app, sync)) is None:
             return

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from memtui import clock
 from memtui.audit.secrets import mask
+from memtui.errors import MemtuiError
 from memtui.notes.display import one_line, visible
 from memtui.notes.links import CODE_SPAN
 from memtui.tui.actions import key_name
@@ -85,6 +86,10 @@ def hints(labels: Mapping[str, str]) -> Text:
 def day(when: date) -> str:
     year = "" if when.year == clock.today().year else f" {when.year}"
     return f"{when:%a} {when.day} {when:%b}{year}"
+
+
+def explained(error: MemtuiError) -> str:
+    return f"{error.message}\n{error.hint}".strip()
 
 
 def folder(path: Path) -> str:
