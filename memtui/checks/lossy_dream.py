@@ -1,8 +1,6 @@
 """`lossy-dream` and `overgeneralised`: a dream dropped details, or made an incident a rule."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterator
 
 from memtui.changes.edits import Reword
 from memtui.checks.check import Sighting, quote
@@ -12,21 +10,19 @@ from memtui.checks.rewrites import Rewrite, dream_rewrites, topic_words
 from memtui.checks.scope import Scope
 from memtui.checks.sharp_loss import recent_since
 from memtui.git.log import Commit
-from memtui.history.history import History
-from memtui.history.rows import EntryRows
+from memtui.history.words import Words
 from memtui.language.dates import is_dated_record
-from memtui.language.index import Postings, WordIndex
+from memtui.language.index import WordIndex
 from memtui.language.tense import RULE_WORDS, is_incident, is_occasional, rule_word
 from memtui.notes.block import Block
 from memtui.notes.display import count
 from memtui.notes.entry import Entry
-from memtui.notes.snapshot import Snapshot
 from memtui.notes.text import short_hash
 
 # An entry that is dense with details may be trimmed of a few; a plain one needs them all.
 _FEW_DETAILS = 6
 _A_FAIR_PART = 1 / 3
-# How many of the entries most like a dense one are searched for what it shed.
+# How many of the entries most like one are searched for what it shed, or for its grounds.
 _MOST_WITNESSES = 20
 
 
@@ -70,24 +66,17 @@ def _losses(scope: Scope) -> Iterator[tuple[Rewrite, list[Detail]]]:
         name: short_hash(entry.block, entry.headings, before, beside[commit], length=32)
         for name, (entry, commit, before, _) in rewrites.items()
     }
-    kept = history.store.cache.values("lost details", keys, lambda name: _lost(rewrites[name]))
-    for rewrite, lost in zip(rewrites.values(), kept.values(), strict=True):
-        if lost and _is_dense(rewrite):
-            # Cutting a long story down is a dream's job, while a note or a log still tells it.
-            story = " ".join(part.text for part in rewrite.before)
-            alike = history.derived(_every_entry).nearest(story, _MOST_WITNESSES)
-            lost = _weighed(rewrite, _missing(rewrite, lost, [match.entry for match in alike]))
-        if lost:
-            yield rewrite, lost
+    words = history.derived(Words)
+    kept = words.kept("lost details", keys, lambda name: _untold(rewrites[name], words.steady))
+    return ((rewrites[name], lost) for name, lost in kept.items() if lost)
 
 
-def _every_entry(history: History) -> WordIndex:
-    rows = EntryRows(history.store, history.snapshot)
-    return WordIndex(rows, rows.parts(_postings))
-
-
-def _postings(_: Snapshot, entries: list[Entry]) -> Postings:
-    return Postings.of(entries)
+def _untold(rewrite: Rewrite, index: WordIndex) -> list[Detail]:
+    """Cutting a long story down is a dream's job, while a note or a log still tells it."""
+    if not ((lost := _lost(rewrite)) and _is_dense(rewrite)):
+        return lost
+    alike = index.nearest(" ".join(part.text for part in rewrite.before), _MOST_WITNESSES)
+    return _weighed(rewrite, _missing(rewrite, lost, [match.entry for match in alike]))
 
 
 def _lost(rewrite: Rewrite) -> list[Detail]:
@@ -146,12 +135,13 @@ def find_overgeneralised(scope: Scope) -> Iterator[Sighting]:
     rewrites = scope.view.history.derived(dream_rewrites)
     rules = [rewrite for rewrite in rewrites if rule_word(rewrite.entry.text)]
     # The incident behind a rule that a dream only added is often in a log.
-    rows = scope.view.rows
-    having = _holders(rows, (rule.entry.block for rule in rules if not rule.before))
+    added = {rule.entry.block.raw: rule.entry.block for rule in rules if not rule.before}
+    words = scope.view.history.derived(Words)
+    found = words.kept("grounds", dict.fromkeys(added), lambda raw: _on_topic(added[raw], words))
     for entry, commit, before, _ in rules:
-        grounds = before or _on_topic(rows, entry.block, having)
-        incidents = [b.text for b in grounds if is_incident(b.text) or is_occasional(b.text)]
-        if 0 < len(incidents) < _A_PATTERN and not any(rule_word(old.text) for old in grounds):
+        grounds = [block.text for block in before] or found[entry.block.raw]
+        incidents = [text for text in grounds if is_incident(text) or is_occasional(text)]
+        if 0 < len(incidents) < _A_PATTERN and not any(map(rule_word, grounds)):
             was, what = incidents[0], "one incident" if len(incidents) == 1 else "two incidents"
             message = f"A dream ({commit.short}) turned {what} into a rule: {quote(was)}"
             fix = Fix(f"Go back to {quote(was)}", (Reword(entry, was),))
@@ -159,24 +149,8 @@ def find_overgeneralised(scope: Scope) -> Iterator[Sighting]:
             yield Sighting(entry.block.normal, message, (entry,), fix if can_go_back else None)
 
 
-def _holders(rows: EntryRows, rules: Iterable[Block]) -> dict[str, list[int]]:
-    """For each topic word of `rules`, the rows that have it."""
-    found: dict[str, list[int]] = {word: [] for rule in rules for word in topic_words(rule)}
-    wanted = frozenset(found)
-    for row, terms in enumerate(rows.column(_terms) if wanted else ()):
-        for word in wanted.intersection(terms.split(" ")):
-            found[word].append(row)
-    return found
-
-
-def _terms(_: Snapshot, entry: Entry) -> str:
-    return " ".join(entry.block.terms)
-
-
-def _on_topic(rows: EntryRows, rule: Block, having: dict[str, list[int]]) -> list[Block]:
+def _on_topic(rule: Block, words: Words) -> list[str]:
     topic = topic_words(rule) - RULE_WORDS
     needed = max(len(topic) * _SAME_TOPIC, 2)
-    rarest_first = sorted(topic, key=lambda word: (len(having[word]), word))
-    shared = Counter(chain.from_iterable(having[word] for word in rarest_first))
-    near = (rows[row].block for row, words in shared.items() if words >= needed)
-    return [block for block in near if block.raw != rule.raw]
+    near = (match.entry.block for match in words.steady.nearest(rule.text, _MOST_WITNESSES))
+    return [b.text for b in near if len(topic & b.words) >= needed and b.raw != rule.raw]

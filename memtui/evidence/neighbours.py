@@ -2,18 +2,18 @@
 
 import re
 from datetime import datetime
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 
 from memtui import clock
 from memtui.evidence.evidence import Evidence, EvidenceKind
 from memtui.history.history import History
-from memtui.history.rows import EntryRows
-from memtui.language.index import MOST_READ, Match, Postings, WordIndex, is_short
+from memtui.history.words import Words, around
+from memtui.language.index import MOST_READ, Match, WordIndex, is_short
 from memtui.language.prose import WORDS_IN_A_REMARK, word_count
 from memtui.language.stance import Stance, stance, without_cues
 from memtui.notes.dates import parse_date
 from memtui.notes.entry import Entry
-from memtui.notes.links import is_link_only, without_targets
+from memtui.notes.links import without_targets
 from memtui.notes.outline import lead_in
 from memtui.notes.snapshot import Snapshot
 from memtui.notes.text import CJK
@@ -33,8 +33,8 @@ _NO_STANCE = stance("")
 class Neighbours:
     """Get it through `history.derived`."""
 
-    def __init__(self, history: History) -> None:
-        self._history = history
+    def __init__(self, history: History, steady: bool = False) -> None:
+        self._history, self._is_steady = history, steady
         self._snapshot = history.snapshot
         self._times: dict[Entry, tuple[float, float]] = {}
         self._day_span = cache(_day_span)
@@ -42,13 +42,13 @@ class Neighbours:
 
     @cached_property
     def index(self) -> WordIndex:
-        rows = EntryRows(self._history.store, self._snapshot)
-        return WordIndex(rows, rows.parts(_postings))
+        words = self._history.derived(Words)
+        return words.steady if self._is_steady else words.index
 
     def expect_many(self) -> None:
         """A ranking meets most entries, so it takes all their stances from the cache at once."""
         if self._stances is None:
-            parts = EntryRows(self._history.store, self._snapshot).parts(_stances)
+            parts = self._history.rows.parts(_stances)
             self._stances = {text: said for part in parts for text, said in part.items()}
 
     def stance(self, entry: Entry) -> Stance:
@@ -109,8 +109,8 @@ class Neighbours:
 
         # A remark leaves its subject to the lines above it.
         is_remark = word_count(entry.text) <= WORDS_IN_A_REMARK
-        around = [*entry.headings[:1], *_around(self._snapshot, entry)] if is_remark else []
-        text = without_targets(" ".join((entry.text, *around)))
+        titles = [*entry.headings[:1], *around(self._snapshot, entry)] if is_remark else []
+        text = without_targets(" ".join((entry.text, *titles)))
         return self.index.nearest(text, most, favour, budget)
 
     def overlap(self, first: str, second: str) -> float:
@@ -147,14 +147,6 @@ def _day_span(text: str) -> tuple[float, float] | None:
 
 def _stances(_: Snapshot, entries: list[Entry]) -> dict[str, Stance]:
     return {e.text: said for e in entries if (said := stance(e.text)) != _NO_STANCE}
-
-
-def _postings(snapshot: Snapshot, entries: list[Entry]) -> Postings:
-    return Postings.of(entries, partial(_around, snapshot), lambda e: not is_link_only(e.text))
-
-
-def _around(snapshot: Snapshot, entry: Entry) -> list[str]:
-    return [*entry.headings[-1:], *lead_in(snapshot.document(entry.path), entry)[-1:]]
 
 
 def _are_listed_together(first: Entry, second: Entry) -> bool:

@@ -5,20 +5,20 @@ on other memories. `python -m tests.evidence.score` measures a change.
 """
 
 import re
-import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property, partial
+from typing import NamedTuple
 
 from memtui import clock
 from memtui.evidence import summaries
 from memtui.evidence.evidence import Signal
 from memtui.evidence.neighbours import Neighbours
 from memtui.history.history import History
-from memtui.history.rows import EntryRows
+from memtui.history.words import Words
 from memtui.language.claim import NOT, claim
 from memtui.language.dates import is_dated_record
-from memtui.language.index import MOST_READ, Match
+from memtui.language.index import MOST_READ, Match, rounded
 from memtui.language.prose import WORDS_IN_A_REMARK, word_count
 from memtui.language.stance import is_plan, measures, names_a_moment, stance
 from memtui.language.tense import is_incident, rule_word
@@ -26,7 +26,6 @@ from memtui.notes.entry import Entry
 from memtui.notes.links import is_pointer
 from memtui.notes.outline import lead_in, opens_list, same_section, same_subject, subject
 from memtui.notes.snapshot import Snapshot
-from memtui.notes.text import short_hash
 from memtui.project.names import settings
 from memtui.project.testimony import Testimony
 
@@ -57,8 +56,17 @@ _STALE_DAYS = 14
 # In a large memory each entry looks only at its rarest words.
 _HOLDERS_READ = 1_000_000
 
-# A signal as the cache holds it, with the path and block position of its source.
-_Kept = tuple[float, str, tuple[str, int] | None]
+# From so many comparisons on, it is quicker to load every entry's stance than to read each.
+_MANY = 100
+
+
+class _Found(NamedTuple):
+    """What is kept for an entry. It holds on any day."""
+
+    # A source is a path and a block's position, so that its file is read only when it is quoted.
+    signals: list[tuple[float, str, tuple[str, int] | None]]
+    # The words that leave it open, or "" for a plan, and when it was written.
+    left_open: tuple[str, float] | None
 
 
 class Signals:
@@ -66,67 +74,71 @@ class Signals:
 
     def __init__(self, history: History) -> None:
         self._history, self._snapshot = history, history.snapshot
-        self._neighbours = history.derived(Neighbours)
-        self._known: dict[Entry, list[Signal]] = {}
+        self._neighbours = Neighbours(history, steady=True)
+        self._known: dict[tuple[str, int], _Found] = {}
+        self._compared = 0
         self._sections: dict[str, dict[tuple[str, ...], float]] = {}
 
     @cached_property
     def _budget(self) -> int:
-        judged = sum(EntryRows(self._history.store, self._snapshot).column(Snapshot.is_judged))
-        return min(max(_HOLDERS_READ // (judged + 1), 50), MOST_READ)
+        judged = sum(self._history.rows.column(Snapshot.is_judged))
+        return min(max(_HOLDERS_READ // (rounded(judged, 3) + 1), 50), MOST_READ)
 
-    @cached_property
-    def _state(self) -> str:
-        """All that signals depend on. Any new entry changes how rare words are, and so them all."""
-        history, snapshot = self._history, self._snapshot
-        commits = [commit.hash or commit.time for commit in history.lineage.commits]
-        blobs = [snapshot.files[path] for path in snapshot.paths]
-        files = (sorted(snapshot.files), blobs, history.store.settings_stamp(snapshot))
-        return short_hash(commits, files, clock.today(), time.tzname, time.timezone, length=32)
+    def learn_all(self) -> None:
+        """For a ranking. Only the entries that a change has touched are compared again."""
+        snapshot, words = self._snapshot, self._history.derived(Words)
+        keys: dict[tuple[str, int], object] = {}
+        for path in snapshot.judged_paths:
+            own = (self._budget, words.stamp(path))
+            for entry in snapshot.document(path).entries:
+                note = summaries.summarised(snapshot, entry)
+                keys[path, entry.index] = (
+                    (own, note[0].path, words.stamp(note[0].path)) if note else own
+                )
+        self._known |= words.kept("signals", keys, lambda at: self._find(self._entry_at(at)))
 
-    def _learn(self, path: str) -> None:
-        """A whole file's signals, which are kept until the memory changes or the day does."""
-        document, entries = self._snapshot.document, self._snapshot.document(path).entries
+    def _entry_at(self, at: tuple[str, int]) -> Entry:
+        return self._snapshot.document(at[0]).entry_by_index[at[1]]
 
-        def work_out() -> list[list[_Kept]]:
+    def _find(self, entry: Entry) -> _Found:
+        self._compared += 1
+        if self._compared > _MANY:
             self._neighbours.expect_many()
-            return [list(map(_to_keep, self.on(entry))) for entry in entries]
+        near = cache(partial(self._neighbours.nearest, entry, _NEIGHBOURS, self._budget))
+        signals = [
+            *self._moment(entry, near),
+            *self._against(entry, near),
+            *summaries.outgrown(self._snapshot, self._neighbours, entry),
+        ]
+        return _Found(list(map(_to_keep, signals)), self._left_open(entry))
 
-        kept = self._history.store.cache.value("signals", self._state, work_out, path)
-        for entry, own in zip(entries, kept, strict=True):
-            self._known[entry] = [
-                Signal(weight, reason, at and document(at[0]).entry_by_index[at[1]])
-                for weight, reason, at in own
-            ]
-
-    def on(self, entry: Entry) -> list[Signal]:
-        if (known := self._known.get(entry)) is None:
-            near = self._neighbours.nearest(entry, _NEIGHBOURS, self._budget)
-            known = self._known[entry] = [
-                *self._moment(entry, near),
-                *self._left_open(entry),
-                *self._against(entry, near),
-                *summaries.outgrown(self._snapshot, self._neighbours, entry),
-            ]
-        return known
+    def on(self, entry: Entry, sources: bool = True) -> list[Signal]:
+        """Without their `sources`, no other file is read."""
+        place = (entry.path, entry.index)
+        known = self._known if entry.blob == self._snapshot.files.get(entry.path) else {}
+        found = known[place] = known.get(place) or self._find(entry)
+        own = [self._by_age(*found.left_open)] if found.left_open else []
+        return own + [
+            Signal(weight, reason, self._entry_at(at) if at and sources else None)
+            for weight, reason, at in found.signals
+        ]
 
     def by_company(self, entry: Entry) -> Signal:
         """Entries go stale in runs, so one rises with the share of its section that is in doubt."""
         if entry.path not in self._sections:
-            self._learn(entry.path)
             sizes, doubted = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
             for other in self._snapshot.document(entry.path).entries:
                 sizes[other.headings] += 1
-                doubted[other.headings] += any(s.weight >= _OPEN for s in self.on(other))
+                doubted[other.headings] += any(s.weight >= _OPEN for s in self.on(other, False))
             self._sections[entry.path] = {key: doubted[key] / (n + 1) for key, n in sizes.items()}
         return Signal(_COMPANY * self._sections[entry.path].get(entry.headings, 0), "")
 
-    def _moment(self, entry: Entry, near: list[Match]) -> Iterator[Signal]:
+    def _moment(self, entry: Entry, near: Callable[[], list[Match]]) -> Iterator[Signal]:
         """A reading of the moment belongs in a log. Elsewhere it is read as the present."""
         is_promoted = "score" in entry.meta or any("romoted" in h for h in entry.headings)
         is_timed = any(map(names_a_moment, (entry.text[:60], *entry.headings[-1:])))
         is_dated, count = is_promoted or is_timed or is_dated_record(entry), measures(entry.text)
-        if (count and is_dated) or (count > 1 and self._is_routine(near)):
+        if (count and is_dated) or (count > 1 and self._is_routine(near())):
             yield Signal(_READING, "It is a reading of one moment, which belongs in a log")
         elif is_promoted:
             yield Signal(_PROMOTED, "It was promoted from a log, and may only record that moment")
@@ -146,22 +158,25 @@ class Signals:
         above = (t for t in (*reversed(leads), *entry.headings[-1:]) if word_count(t) <= _TITLE)
         return next(filter(None, (stance(text).open_cue for text in above)), "")
 
-    def _left_open(self, entry: Entry) -> Iterator[Signal]:
+    def _left_open(self, entry: Entry) -> tuple[str, float] | None:
         """An index line is as open as its note, which speaks for itself."""
         cue = self._open_cue(entry)
         is_planned = any(map(is_plan, entry.headings)) and not stance(entry.text).done
-        if not (cue or is_planned) or is_pointer(entry.text):
-            return
-        days = (clock.today() - clock.local(self._neighbours.written(entry)).date()).days
-        weight = _OPEN if cue else _PLANNED
-        if days < _STALE_DAYS:
-            yield Signal(weight * max(days, 1) / _STALE_DAYS, "")
-        elif cue:
-            yield Signal(weight, f"It was left open (“{cue}”) {days} days ago")
-        else:
-            yield Signal(weight, f"It is part of a plan made {days} days ago")
+        is_open = (cue or is_planned) and not is_pointer(entry.text)
+        return (cue, self._neighbours.written(entry)) if is_open else None
 
-    def _against(self, entry: Entry, near: list[Match]) -> Iterator[Signal]:
+    def _by_age(self, cue: str, written: float) -> Signal:
+        days, weight = (
+            (clock.today() - clock.local(written).date()).days,
+            _OPEN if cue else _PLANNED,
+        )
+        if days < _STALE_DAYS:
+            return Signal(weight * max(days, 1) / _STALE_DAYS, "")
+        if cue:
+            return Signal(weight, f"It was left open (“{cue}”) {days} days ago")
+        return Signal(weight, f"It is part of a plan made {days} days ago")
+
+    def _against(self, entry: Entry, near: Callable[[], list[Match]]) -> Iterator[Signal]:
         """The strongest of each kind, and the latest, which may be news after a verdict."""
         if opens_list(entry.block) or is_pointer(entry.text):
             return
@@ -170,7 +185,7 @@ class Signals:
         # No later change makes it false that something happened.
         is_event = word_count(entry.text) <= WORDS_IN_A_REMARK and is_incident(entry.text)
         is_record = is_event or self._neighbours.stance(entry).is_history or is_dated_record(entry)
-        for match in near:
+        for match in near():
             if self._snapshot.is_reference(match.entry.path):
                 continue
             found = list(self._twins(entry, match))
@@ -217,14 +232,15 @@ class Signals:
         """The rows of tables and the items of one list are alike by design."""
         other, index = match.entry, self._neighbours.index
         pair = (entry, other)
-        if match.share < _SAME_SUBJECT / 2 and not all(rule_word(e.text) for e in pair):
+        are_rules = bool(rule_word(entry.text) and rule_word(other.text))
+        if match.share < _SAME_SUBJECT / 2 and not are_rules:
             return
-        if any(e.block.kind == "row" for e in pair):
+        if "row" in (entry.block.kind, other.block.kind):
             return
-        is_alike = index.likeness(entry.text, other.text) >= _TWINS_LIKENESS
+        is_alike = index.likeness(entry.text, other.text, _TWINS_LIKENESS) >= _TWINS_LIKENESS
         is_twin = is_alike and all(len(e.block.terms) >= _TWINS_WORDS for e in pair)
-        orders = {NOT in claim(word) if (word := rule_word(e.text)) else None for e in pair}
-        are_rivals = orders == {True, False} and all(word_count(e.text) <= _RULE for e in pair)
+        orders = {NOT in claim(rule_word(e.text) or "") for e in pair} if are_rules else ()
+        are_rivals = len(orders) == 2 and all(word_count(e.text) <= _RULE for e in pair)
         if not (is_twin or (are_rivals and index.overlap(entry.text, other.text) >= _SAME_SUBJECT)):
             return
         if is_pointer(other.text) or not self._snapshot.is_judged(other):
@@ -239,7 +255,7 @@ class Signals:
             yield Signal(_TWIN, "Another entry says much the same", other)
 
 
-def _to_keep(signal: Signal) -> _Kept:
+def _to_keep(signal: Signal) -> tuple[float, str, tuple[str, int] | None]:
     weight, reason, source = signal
     return weight, reason, (source.path, source.index) if isinstance(source, Entry) else None
 

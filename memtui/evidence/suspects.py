@@ -80,7 +80,7 @@ class Ranking:
 
     def score(self, entry: Entry) -> float:
         """Signals add up as independent chances do, so many slight ones stay below a grave one."""
-        weights = [signal.weight for signal in self.signals(entry)]
+        weights = [signal.weight for signal in self.signals(entry, sources=False)]
         clear = math.prod(1 - min(weight, 100) / 100 for weight in weights)
         findings = self.findings.get(entry, ())
         errors = (f for f in findings if f.severity == "error" and not _is_echo(f, entry))
@@ -107,16 +107,19 @@ class Ranking:
             return [self.neighbours.quote(entry, signal.source)]
         return from_project(signal.source) if signal.source else []
 
-    def signals(self, entry: Entry) -> list[Signal]:
-        """Strongest first."""
-        own = self.view.history.derived(Signals)
-        # First, since it brings all that was kept for the entry's file.
-        company = own.by_company(entry)
+    @cached_property
+    def _own(self) -> Signals:
+        (own := self.view.history.derived(Signals)).learn_all()
+        return own
+
+    def signals(self, entry: Entry, sources: bool = True) -> list[Signal]:
+        """Strongest first. It is quicker if they need not have their `sources`."""
         found = list(self._by_checks(entry))
         # A finding on a pair says all that their likeness would.
         paired = [signal.source for signal in found if isinstance(signal.source, Entry)]
-        found += [signal for signal in own.on(entry) if signal.source not in paired]
-        found += [*self._by_origin(entry), company]
+        own = self._own.on(entry, sources or bool(paired))
+        found += [signal for signal in own if signal.source not in paired]
+        found += [*self._by_origin(entry), self._own.by_company(entry)]
         return sorted(found, key=lambda signal: -signal.weight)
 
     def _by_checks(self, entry: Entry) -> Iterator[Signal]:

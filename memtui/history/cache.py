@@ -68,6 +68,16 @@ class Cache:
             found |= stored | new
         return {name: found[name] for name in keys}
 
+    def revised(self, kind: str, key: str, revise: Callable[[T | None], T]) -> T:
+        """`revise` of the value that is kept, or of None. What it gives is kept in its place."""
+        held_key, old = self._held.setdefault(kind, {}).get("", (None, None))
+        if held_key != key:
+            old = self._read(kind, {"": key}).get("")
+        self._held[kind][""] = kept = (key, revise(old))
+        if kept[1] is not old:
+            self._write(kind, {"": kept})
+        return kept[1]
+
     def clear(self) -> None:
         with self._busy:
             self._held.clear()

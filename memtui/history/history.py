@@ -10,6 +10,7 @@ from memtui import clock
 from memtui.errors import NotFoundError
 from memtui.git.log import Commit
 from memtui.history.lineage import STRUCTURE, EventKind, Lineage, unpack
+from memtui.history.rows import EntryRows
 from memtui.history.runs import Run, find_runs
 from memtui.history.store import Store
 from memtui.notes.document import Document
@@ -66,6 +67,10 @@ class History:
         if build not in self._derived:
             self._derived[build] = build(self)
         return cast(T, self._derived[build])
+
+    @cached_property
+    def rows(self) -> EntryRows:
+        return EntryRows(self.store, self.snapshot)
 
     @cached_property
     def runs(self) -> list[Run]:

@@ -6,12 +6,14 @@ It finds candidates in any script. Whether two entries agree is for `compare` to
 import marshal
 import math
 import re
+import threading
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
 from heapq import nlargest
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress, islice, repeat
 from typing import NamedTuple
 from zlib import crc32
 
@@ -31,6 +33,9 @@ _CHARACTER = 0.3
 MOST_READ = 1500
 _FEW = 4
 _SHELVES = 512
+_EMPTY_SHELF = marshal.dumps({})
+# The binary digits that a steady index keeps, of a word's count and of the whole's size.
+_COUNT_BITS, _SIZE_BITS = 3, 4
 SHORTEST_ROOT = 4
 
 _CAMEL_CASE = re.compile(r"\b[A-Za-z]*[a-z][A-Z]\w*", re.A)
@@ -47,6 +52,16 @@ class Match(NamedTuple):
     share: float
 
 
+class Asked(NamedTuple):
+    """The words that some answers depend on: on how many entries hold each, and on which do."""
+
+    counted: set[str]
+    read: set[str]
+
+
+Around = Callable[[Entry], Iterable[str]]
+
+
 class Postings(NamedTuple):
     """Which of some entries hold each word. It knows nothing of any others, so it can be kept."""
 
@@ -61,7 +76,7 @@ class Postings(NamedTuple):
     def of(
         cls,
         entries: Sequence[Entry],
-        around: Callable[[Entry], Iterable[str]] = lambda entry: (),
+        around: Around = lambda entry: (),
         is_wanted: Callable[[Entry], bool] = lambda entry: True,
     ) -> "Postings":
         """`around` gives the texts that an entry is also known by, such as its headings."""
@@ -85,49 +100,79 @@ class Postings(NamedTuple):
 
 
 class WordIndex:
-    """`parts` are the postings of one stretch of `entries` after another; by default, of their own
-    words. Only the words that are asked about are unpacked, and only the entries found are read.
+    """`parts` are the postings of one stretch of `entries` after another, made with `around`.
+
+    Only the words that are asked about are unpacked, and only the entries found are read.
+    A `steady` index rounds its counts, so that a few more entries change few of its answers.
     """
 
-    def __init__(self, entries: Sequence[Entry], parts: Sequence[Postings] | None = None) -> None:
-        self.entries = entries
-        self._parts = parts = [Postings.of(entries)] if parts is None else parts
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        parts: Sequence[Postings] | None = None,
+        around: Around = lambda entry: (),
+        steady: bool = False,
+    ) -> None:
+        self.entries, self._around, self._is_steady = entries, around, steady
+        self._parts = parts = [Postings.of(entries, around)] if parts is None else parts
         self.starts = list(accumulate((len(part.lengths) for part in parts), initial=0))
-        self._size = sum(part.size for part in parts)
-        self._usual_length = sum(sum(part.lengths) for part in parts) / max(self._size, 1) or 1
-        self._weights = lru_cache(maxsize=4096)(self._weigh)
+        self._pair_sizes = [2 * part.lengths.itemsize for part in parts]
+        size = sum(part.size for part in parts)
+        length = sum(sum(part.lengths) for part in parts) / max(size, 1)
+        if steady:
+            size, length = rounded(size, _SIZE_BITS), rounded(round(length), _SIZE_BITS)
+        self.size, self.usual_length = size, length or 1
+        self._noting = threading.local()
+        self._known_weights = lru_cache(maxsize=4096)(self._weigh)
         self._subject_weights = lru_cache(maxsize=4096)(self._weigh_subject)
         self._known_weight = cache(self.weight)
         self._shelf = cache(self._open_shelf)
-        self._holders = cache(self._unpack)
-        self._holder_count = cache(self._count)
+        self._holders = lru_cache(maxsize=4096)(self._unpack)
+        self._holder_count = cache(lambda word: self.as_counted(self.count(word)))
         self._strength = cache(self._saturate)
+        self._words_around = cache(lambda row: _words_of(*around(entries[row])))
 
-    def _open_shelf(self, number: int) -> dict[str, dict[int, bytes]]:
-        """Word → part → its pairs."""
-        shelf: dict[str, dict[int, bytes]] = {}
-        for n, part in enumerate(self._parts):
-            if number in part.shelves:
-                for word, pairs in marshal.loads(part.shelves[number]).items():
-                    shelf.setdefault(word, {})[n] = pairs
-        return shelf
+    @contextmanager
+    def noting(self) -> Iterator[Asked]:
+        """What this thread's answers depend on meanwhile, besides `size` and `usual_length`."""
+        self._noting.asked = asked = Asked(set(), set())
+        try:
+            yield asked
+        finally:
+            del self._noting.asked
+
+    def _note(self, counted: Iterable[str] = (), read: Iterable[str] = ()) -> None:
+        if asked := getattr(self._noting, "asked", None):
+            asked.counted.update(counted)
+            asked.read.update(read)
+
+    def _open_shelf(self, number: int) -> list[dict[str, bytes]]:
+        """For each part, word → its pairs."""
+        return [marshal.loads(part.shelves.get(number, _EMPTY_SHELF)) for part in self._parts]
+
+    def _packed(self, word: str) -> list[bytes]:
+        """By part."""
+        return list(map(dict.get, self._shelf(_shelf_of(word)), repeat(word), repeat(b"")))
 
     def _unpack(self, word: str) -> dict[int, float]:
         """By position, how strongly each entry holds `word`."""
-        found, strength = {}, self._strength
-        for part, packed in self._shelf(_shelf_of(word)).get(word, {}).items():
+        found, strength, packed = {}, self._strength, self._packed(word)
+        for part in compress(range(len(packed)), packed):
             start, lengths = self.starts[part], self._parts[part].lengths
-            pairs = iter(array(lengths.typecode, packed))
+            pairs = iter(array(lengths.typecode, packed[part]))
             for n, mark in zip(pairs, pairs, strict=False):
                 found[start + n] = strength(mark, lengths[n])
         return found
 
-    def _count(self, word: str) -> int:
-        held = self._shelf(_shelf_of(word)).get(word, {}).items()
-        return sum(len(packed) // self._parts[n].lengths.itemsize for n, packed in held) // 2
+    def count(self, word: str) -> int:
+        """How many entries hold it."""
+        return sum(map(int.__floordiv__, map(len, self._packed(word)), self._pair_sizes))
+
+    def as_counted(self, holders: int) -> int:
+        return min(rounded(holders, _COUNT_BITS), self.size) if self._is_steady else holders
 
     def _saturate(self, mark: int, length: int) -> float:
-        dilution = 1 - _DILUTION + _DILUTION * length / self._usual_length
+        dilution = 1 - _DILUTION + _DILUTION * length / self.usual_length
         weight = mark % 2 * _AROUND + mark // 2 / dilution
         return weight / (weight + _SATURATION)
 
@@ -139,7 +184,7 @@ class WordIndex:
     def forms(self, word: str) -> list[str]:
         """Its longer and shorter forms, such as deploy and deployment, down to `SHORTEST_ROOT`."""
         roots = {word[:n] for n in range(SHORTEST_ROOT, len(word))}
-        known = self._shelf(_shelf_of(word))
+        known = dict.fromkeys(chain.from_iterable(self._shelf(_shelf_of(word))))
         return [other for other in known if other.startswith(word) or other in roots]
 
     def weight(self, word: str) -> float:
@@ -148,7 +193,7 @@ class WordIndex:
         return rarity * _CHARACTER if _is_character(word) else rarity
 
     def rarity(self, holders: int) -> float:
-        return math.log(1 + (self._size - holders + 0.5) / (holders + 0.5))
+        return math.log(1 + (self.size - holders + 0.5) / (holders + 0.5))
 
     def scores(
         self, text: str, akin: Callable[[str], Iterable[str]] = lambda word: ()
@@ -177,43 +222,62 @@ class WordIndex:
         `favour` multiplies an entry's score, and 0 leaves it out. A small `budget` is quicker.
         """
         weights = self._weights(text)
-        lists = [(self._holders(word), weight) for word, weight in weights.items()]
-        lists.sort(key=lambda pair: len(pair[0]))
+        common = sorted(weights, key=self._holder_count)
         totals: dict[int, float] = defaultdict(float)
         whole_budget, enough = budget, min(max(budget // 10, most), 4 * most + 10)
-        while lists and (budget := budget - len(lists[0][0])) >= 0:
-            holders, weight = lists.pop(0)
-            for row, strength in holders.items():
+        while common and (budget := budget - self._holder_count(common[0])) >= 0:
+            self._note(read=common[:1])
+            weight = weights[word := common.pop(0)]
+            for row, strength in self._holders(word).items():
                 totals[row] += weight * strength
-        if lists and not totals:
-            totals.update(zip(lists[0][0], [0.0] * whole_budget, strict=False))
-        factors: dict[int, float] = {}
-        for row in sorted(totals, key=totals.__getitem__, reverse=True):
-            if factor := favour(self.entries[row]):
-                factors[row] = factor
-                if len(factors) >= enough:
-                    break
+        if common and not totals:
+            self._note(read=common[:1])
+            totals.update(zip(self._holders(common[0]), [0.0] * whole_budget, strict=False))
+        ranked = sorted(totals, key=totals.__getitem__, reverse=True)
+        factors = ((row, favour(self.entries[row])) for row in ranked)
         # The common words only tell apart those that the rare ones found.
-        common = dict.fromkeys(factors, 0.0)
-        for holders, weight in lists:
-            for row in holders.keys() & factors.keys():
-                common[row] += weight * holders[row]
-        scores = {row: factor * (totals[row] + common[row]) for row, factor in factors.items()}
+        unread = {word: weights[word] for word in common}
+        scores = {
+            row: factor * (totals[row] + self._score(unread, row))
+            for row, factor in islice((pair for pair in factors if pair[1]), enough)
+        }
         whole = sum(weights.values())
         return [
             Match(self.entries[row], scores[row], self._held(weights, row) / whole)
             for row in nlargest(most, scores, key=lambda row: (scores[row], -row))
         ]
 
-    def likeness(self, first: str, second: str) -> float:
-        """The cosine of their weighted words, from 0 to 1. Opposites score high too."""
-        a, b = self._weights(first), self._weights(second)
-        shared = math.fsum(weight**2 for word, weight in a.items() if word in b)
-        return shared and shared / (math.hypot(*a.values()) * math.hypot(*b.values()))
+    def _score(self, weights: dict[str, float], row: int) -> float:
+        """From the entry's own words, since a common word's holders are slow to unpack."""
+        own, around = words(self.entries[row].text), self._words_around(row)
+        strength, length = self._strength, len(own)
+        return math.fsum(
+            [
+                weight * strength(2 * own.count(word) + (word in around), length)
+                for word, weight in weights.items()
+                if word in around or word in own
+            ]
+        )
+
+    def _held(self, weights: dict[str, float], row: int) -> float:
+        held = self._words_around(row).union(words(self.entries[row].text))
+        return math.fsum(map(weights.__getitem__, held.intersection(weights)))
+
+    def likeness(self, first: str, second: str, least: float = 0) -> float:
+        """The cosine of their weighted words, from 0 to 1. Opposites score high too.
+
+        One that is surely below `least` may be given as 0, which is quicker.
+        """
+        a = self._weights(first)
+        shared = math.hypot(*map(a.__getitem__, sorted(a.keys() & words(second))))
+        if shared <= least * (whole := math.hypot(*a.values())):
+            return 0
+        return shared**2 / (whole * math.hypot(*self._weights(second).values()))
 
     def overlap(self, first: str, second: str) -> float:
         """How much of the shorter one's weight the other holds, from 0 to 1."""
         a, b = self._subject_weights(first), self._subject_weights(second)
+        self._note(chain(a, b))
         if not (shared := math.fsum(weight for word, weight in a.items() if word in b)):
             return 0
         # Half of the pairs in unspaced text straddle two words, and could never be shared.
@@ -227,7 +291,7 @@ class WordIndex:
         """A word that a few entries hold is as rare as any, or being shared would cheapen it."""
         kept = (word for word in self._weights(text) if not is_short(word))
         holders = ((word, max(self._holder_count(word), _FEW)) for word in kept)
-        return {word: math.log(1 + (self._size + 1) / n) for word, n in holders}
+        return {word: math.log(1 + (self.size + 1) / n) for word, n in holders}
 
     def matching_words(self, text: str, other: str) -> list[str]:
         """The words of `other` that `text` has too, as `other` writes them, rarest first."""
@@ -239,11 +303,23 @@ class WordIndex:
                     found.setdefault(part, weight)
         return sorted(found, key=found.__getitem__, reverse=True)
 
+    def _weights(self, text: str) -> dict[str, float]:
+        self._note(weights := self._known_weights(text))
+        return weights
+
     def _weigh(self, text: str) -> dict[str, float]:
         return {word: self._known_weight(word) for word in words(text) if word not in _STOP_WORDS}
 
-    def _held(self, weights: dict[str, float], row: int) -> float:
-        return sum(w for word, w in weights.items() if row in self._holders(word))
+
+def rounded(number: int, bits: int) -> int:
+    """To that many leading binary digits."""
+    step = 1 << max(number.bit_length() - bits, 0)
+    return (number + step // 2) // step * step
+
+
+@lru_cache(maxsize=20_000)
+def _words_of(*texts: str) -> frozenset[str]:
+    return frozenset(chain.from_iterable(map(words, texts)))
 
 
 @remembered

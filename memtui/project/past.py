@@ -1,27 +1,22 @@
 """What a project once had: when each file changed, and which commit took a name away.
 
-It is kept on disk by commit, so that only new commits are ever read.
+It is kept by commit, so that only new commits are ever read.
 """
 
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple
 
-from memtui.config import cache_folder
-from memtui.errors import MemtuiError
 from memtui.git import past
 from memtui.git.log import Commit, stream_blobs
 from memtui.git.past import Touch, Touches
 from memtui.git.repository import Repository
+from memtui.history.cache import Cache
 from memtui.notes.text import short_hash
 from memtui.project import manifests, source
-from memtui.storage import load_json, save_json
 
-_FORMAT = 1
-_KEYS = ("head", "commits", "changed", "gone")
 LARGEST_FILE = 500_000
 # How much old code is read at one go, newest first: a few seconds' worth.
 _MOST_BYTES = 100_000_000
@@ -39,11 +34,9 @@ class Departure(NamedTuple):
 
 
 class Past:
-    def __init__(self, repository: Repository, head: str) -> None:
-        self._repository = repository
-        self._head = head
+    def __init__(self, repository: Repository, head: str, kept: Cache) -> None:
+        self._repository, self._head, self._cache = repository, head, kept
         self._touches = cache(lambda since: past.touches(repository, head, since))
-        self._renames = cache(lambda commit: past.renames_in(repository, commit))
 
     def changes(self, path: str) -> list[Commit]:
         """The commits that changed a file, newest first."""
@@ -59,7 +52,8 @@ class Past:
             return None
         name, new = self._files["gone"][path]
         if new is None:
-            new = self._renames(name).get(path, "")
+            find = partial(past.renames_in, self._repository, name)
+            new = self._cache.value("project renames", self._key, find, name).get(path, "")
         return Departure(self._commit(self._files, name), path, new)
 
     def name_departure(self, name: str) -> Departure | None:
@@ -80,12 +74,17 @@ class Past:
         author, email, time, subject = table["commits"][name]
         return Commit(name, (), author, email, time, subject, "")
 
+    @cached_property
+    def _key(self) -> str:
+        repository = self._repository
+        return short_hash(repository.root, *sorted(repository.shallow_boundary()), length=20)
+
     def _kept(self, part: str, read: Callable[[Touches], Table]) -> Table:
-        where = (self._repository.root, *sorted(self._repository.shallow_boundary()))
-        path = cache_folder() / f"{short_hash(*where, length=20)}.project-{part}.gz"
-        old: Table = {}
-        with suppress(MemtuiError):
-            old = load_json(path, _FORMAT, lambda data: {key: data[key] for key in _KEYS}) or {}
+        return self._cache.revised(
+            f"project {part}", self._key, lambda old: self._up_to_date(old or {}, read)
+        )
+
+    def _up_to_date(self, old: Table, read: Callable[[Touches], Table]) -> Table:
         if old.get("head") == self._head:
             return old
         if old and not self._repository.is_ancestor(str(old["head"]), self._head):
@@ -94,16 +93,12 @@ class Past:
         new = read(touches)
         changed = old.get("changed", {})
         commits = {c.hash: (c.author, c.email, c.time, c.subject) for c, _ in touches}
-        table = {
+        return {
             "head": self._head,
             "commits": old.get("commits", {}) | commits,
             "changed": changed | {p: c + changed.get(p, []) for p, c in new["changed"].items()},
             "gone": old.get("gone", {}) | new["gone"],
         }
-        # A cache that cannot be written costs time, and nothing else.
-        with suppress(MemtuiError):
-            save_json(path, _FORMAT, table)
-        return table
 
 
 def _read_files(touches: Touches) -> Table:

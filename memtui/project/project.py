@@ -31,9 +31,9 @@ class Project:
         self.top = top
         self._repository = repository
         self._head = repository.head() if repository else None
-        self.past = Past(repository, self._head) if repository and self._head else None
+        self.past = Past(repository, self._head, store.cache) if repository and self._head else None
         self.memory_root, self._layout = store.root, store.layout
-        self.uses = Symbols(self).uses
+        self.symbols = Symbols(self, store.cache)
         self._real = cache(os.path.realpath)
 
     def is_current(self) -> bool:

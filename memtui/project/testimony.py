@@ -32,6 +32,7 @@ _SAYS_SO = re.compile(
     r"|unused|superseded)\b|削除|廃止|非推奨|デッドコード"
     r"|删除|删掉|移除|废弃|不再|改名|重命名|取代|替换|不存在"
 )
+_LEFT = re.compile(r"\0[`()* ]*(?:→|->)|\b(?:not|never)(?: [\w-]+)? [`*]*\0")
 _FILES_ASKED = 20
 _MOST_MAJORS_APART = 5
 _witnesses: WeakKeyDictionary[Project, "_Witness"] = WeakKeyDictionary()
@@ -78,6 +79,7 @@ def _against(
     every = dict.fromkeys(name for own in named.values() for _, names in own for name in names)
     witness.prepare(every)
     asked = {name for name in every if is_asked(witness, name)}
+    witness.symbols.look_up(name.text for name in asked if name.kind == "symbol")
     for path, own in named.items():
         for position, names in (row for row in own if not asked.isdisjoint(row[1])):
             entry = snapshot.document(path).entry_by_index[position]
@@ -134,6 +136,8 @@ def _knows(text: str, told: Testimony) -> bool:
 
 
 def _weighed(told: Testimony, entry: Entry, written: float) -> Testimony:
+    if not told.is_proof:
+        return told
     # A short name that is written after its namesake went is likely to mean something else.
     is_short = told.name.kind == "path" and (told.path != told.name.text or "/" not in told.path)
     is_other = is_short and told.commit is not None and told.commit.time < written
@@ -141,18 +145,19 @@ def _weighed(told: Testimony, entry: Entry, written: float) -> Testimony:
     is_report = any(stance(title).done or stance(title).changed for title in entry.headings[-1:])
     if told.name.kind == "symbol":
         is_report = is_report or bool(stance(entry.text).done) or entry.block.kind == "code"
-    # "Use A, not B" and "B → A" already steer the agent away from B.
-    name = re.escape(told.name.written)
-    is_left = re.search(
-        rf"{name}[`()* ]*(?:→|->)|\b(?:not|never)(?: [\w-]+)? [`*]*{name}", entry.text
-    )
+    is_left = _steers_away(entry.text, told.name.written)
     return replace(told, is_proof=False) if is_other or is_report or is_left else told
+
+
+def _steers_away(text: str, name: str) -> bool:
+    """As "Use A, not B" and "B → A" do from B."""
+    return bool(_LEFT.search(text.replace(name, "\0")))
 
 
 class _Witness:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.top, self._past = project.top, project.past
+        self.top, self.symbols, self._past = project.top, project.symbols, project.past
         self.heard: dict[object, tuple[History, dict[Entry, list[Testimony]]]] = {}
         self._missing: dict[str, Testimony | None] = {}
 
@@ -259,13 +264,13 @@ class _Witness:
         return Departure(commit, path, new if 2 * count > len(last) else "")
 
     def _symbol(self, name: Name) -> Testimony | None:
-        if uses := self._project.uses(name.text):
+        if uses := self.symbols.uses(name.text):
             return _in_use(name, uses)
         departure = self._past and self._past.name_departure(name.text)
         if not departure or not (departure.definition or name.is_code):
             return None
         new = departure.new_name
-        line = next(iter(self._project.uses(new)), None) if new else None
+        line = next(iter(self.symbols.uses(new)), None) if new else None
         told = _gone(name, departure, new if line else "", line)
         is_own = bool(departure.definition) and not source.is_local(departure.definition, name.text)
         return replace(told, is_proof=is_own and not source.is_test(departure.path))

@@ -142,7 +142,7 @@ def test_later_commits_and_a_damaged_cache_change_only_what_they_should(shop, tm
     repo.commit({"src/app.py": "FLAT_LIMIT = 1\n"}, "Trim")
     (new,) = {f.message for f in dead(memory)} - before
     assert "removed `kept_name`" in new
-    kept = list(cache_folder().glob("*.project-*"))
+    kept = list(cache_folder().glob("*.sqlite"))
     assert kept
     for path in kept:
         path.write_text("{")

@@ -110,7 +110,7 @@ class Quotes:
             return True
         if re.fullmatch(r"\w+", name, re.A):
             is_file = any(posixpath.basename(p).startswith(f"{name}.") for p in project.files)
-            return is_file or bool(project.uses(name))
+            return is_file or bool(project.symbols.uses(name))
         if source.is_source(name) or name.endswith(".md"):
             return False
         # `npm run seed` and `Cart.total` are there if their last word is.
