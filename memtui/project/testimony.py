@@ -79,7 +79,7 @@ def _against(
     every = dict.fromkeys(name for own in named.values() for _, names in own for name in names)
     witness.prepare(every)
     asked = {name for name in every if is_asked(witness, name)}
-    witness.symbols.look_up(name.text for name in asked if name.kind == "symbol")
+    witness.look_up([name.text for name in asked if name.kind == "symbol"])
     for path, own in named.items():
         for position, names in (row for row in own if not asked.isdisjoint(row[1])):
             entry = snapshot.document(path).entry_by_index[position]
@@ -157,7 +157,7 @@ def _steers_away(text: str, name: str) -> bool:
 class _Witness:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self.top, self.symbols, self._past = project.top, project.symbols, project.past
+        self.top, self._symbols, self._past = project.top, project.symbols, project.past
         self.heard: dict[object, tuple[History, dict[Entry, list[Testimony]]]] = {}
         self._missing: dict[str, Testimony | None] = {}
 
@@ -166,6 +166,11 @@ class _Witness:
         found = {path: self._missing_path(name) for path, name in paths.items()}
         ignored = self._project.ignored([told.path for told in found.values() if told])
         self._missing |= {p: t if t and t.path not in ignored else None for p, t in found.items()}
+
+    def look_up(self, symbols: list[str]) -> None:
+        """With the names that they were given later."""
+        departures = filter(None, map(self._past.name_departure, symbols)) if self._past else ()
+        self._symbols.look_up([*symbols, *(d.new_name for d in departures if d.new_name)])
 
     def doubts(self, name: Name) -> bool:
         """False for the many symbols that no commit ever took away, which need no search."""
@@ -264,13 +269,13 @@ class _Witness:
         return Departure(commit, path, new if 2 * count > len(last) else "")
 
     def _symbol(self, name: Name) -> Testimony | None:
-        if uses := self.symbols.uses(name.text):
+        if uses := self._symbols.uses(name.text):
             return _in_use(name, uses)
         departure = self._past and self._past.name_departure(name.text)
         if not departure or not (departure.definition or name.is_code):
             return None
         new = departure.new_name
-        line = next(iter(self.symbols.uses(new)), None) if new else None
+        line = next(iter(self._symbols.uses(new)), None) if new else None
         told = _gone(name, departure, new if line else "", line)
         is_own = bool(departure.definition) and not source.is_local(departure.definition, name.text)
         return replace(told, is_proof=is_own and not source.is_test(departure.path))
