@@ -7,11 +7,13 @@ people may shorten.
 import gzip
 import json
 import os
+import random
 import stat
 import tempfile
+import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -134,22 +136,28 @@ def check_shape(value: object, shape: object, where: str = "") -> None:
 
 
 @contextmanager
-def holding(path: Path, patience: float, refusal: str) -> Iterator[None]:
-    """A lock between processes and threads, which the system frees when its holder ends."""
+def holding(path: Path, patience: float, refusal: str) -> Iterator[int]:
+    """A lock between processes and threads, which the system frees when its holders end.
+
+    A child process that is given the descriptor holds it too.
+    """
     import filelock
 
-    lock = filelock.FileLock(path)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        lock.acquire(patience)
-    except filelock.Timeout:
-        raise MemtuiError(refusal, "Try again when it has finished.") from None
-    except OSError as error:
-        raise MemtuiError(f"Cannot write {path}: {error.strerror}") from None
-    try:
-        yield
-    finally:
-        lock.release()
+    with ExitStack() as cleanup:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o666)
+            cleanup.callback(os.close, descriptor)
+            deadline = time.monotonic() + patience
+            while not filelock.lock_descriptor(descriptor, blocking=False):
+                if time.monotonic() > deadline:
+                    raise MemtuiError(refusal, "Try again when it has finished.")
+                time.sleep(random.uniform(0.01, 0.05))
+        except OSError as error:
+            raise MemtuiError(f"Cannot write {path}: {error.strerror}") from None
+        # Closing is not enough: a hook may have left a child running with the descriptor.
+        cleanup.callback(filelock.unlock_descriptor, descriptor)
+        yield descriptor
 
 
 def find_id(name: str, known: Mapping[str, T], noun: str, shortest: int = 4) -> T | None:

@@ -33,11 +33,11 @@ class WaitingDream:
     def ledger(self) -> Ledger:
         return Ledger(self._folder / "transcripts-read.json")
 
-    def alone(self) -> AbstractContextManager[None]:
+    def alone(self) -> AbstractContextManager[object]:
         """Held by whatever changes the ledger, or which proposals there are."""
         return holding(self._folder / "pass.lock", 0.5, "A dream pass is running on this memory")
 
-    def deciding(self) -> AbstractContextManager[None]:
+    def deciding(self) -> AbstractContextManager[object]:
         refusal = "Another memtui is saving this dream"
         return holding(self._folder / "proposals.lock", _PATIENCE_SECONDS, refusal)
 
