@@ -8,7 +8,8 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from memtui.history.store import Store
 from memtui.project.locate import project_folder
 from memtui.setup.agents import HOOK, INSTRUCTION, SERVER, Agent, Commands
 from memtui.setup.steps import KINDS, SetupStep
+from memtui.writing.disk import Disk, write_durably
 
 FORMAT = 1
 _STEP = {"kind": str, "what": str, "path": str, "keys": [str], "added": str, "depth": int}
@@ -62,20 +64,22 @@ class Plan:
         # Each step, and whether it goes in or out.
         self.changes: list[tuple[SetupStep, bool]] = []
         self.notes: list[str] = []
-        self._record = SetupRecord.load()
-        self._own = self._record.agents.pop(agent.name, [])
+        self._loaded = SetupRecord.load()
+        self._record = deepcopy(self._loaded)
+        self._earlier = self._record.agents.pop(agent.name, [])
+        self._own = self._earlier.copy()
         self._others = [step for steps in self._record.agents.values() for step in steps]
         self._before: dict[str, str | None] = {}
         self._after: dict[str, str | None] = {}
 
     def add(self, step: SetupStep) -> None:
         for old in [old for old in self._own if old.slot == step.slot]:
-            if old.value == step.value and is_present(old):
+            if old.value == step.value and _is_in(old, self._text(old.path)):
                 return
             self.remove(old)
         with _reading(step):
             text = self._text(step.path)
-            if text and text.strip() and step.is_in(text):
+            if _is_in(step, text):
                 # Two agents can share one clone's merge driver.
                 self._own += [other for other in self._others if other.slot == step.slot][:1]
                 if step.what in (SERVER, INSTRUCTION):
@@ -94,7 +98,7 @@ class Plan:
         self._own.remove(step)
         text = self._text(step.path)
         with _reading(step):
-            if step in self._others or not (text and text.strip() and step.is_in(text)):
+            if step in self._others or not (text and _is_in(step, text)):
                 return
             rest: str | None = step.remove(text)
         if rest == step.blank and step.path in self._record.made:
@@ -109,29 +113,31 @@ class Plan:
             self.remove(step)
 
     def carry_out(self) -> None:
-        record = self._record
         changed = {path: text for path, text in self._after.items() if text != self._before[path]}
-        for path in changed:
-            if _read(path) != self._before[path]:
-                raise MemtuiError(f"{path} changed just now", "Nothing was changed. Try again.")
-            if os.path.exists(path) and not os.access(path, os.W_OK):
-                raise MemtuiError(f"{path} is read-only", "Nothing was changed.")
-        # Noted before it is added and after it is taken out, so a crash leaves nothing unknown.
-        if self._own:
-            record.agents[self.agent.name] = self._own
-            record.save()
-        for path, text in changed.items():
-            if text is None:
-                os.unlink(path)
-            else:
-                # Many keep these files as links into a repository of dotfiles.
-                storage.replace_file(Path(path).resolve(), text.encode(errors="surrogateescape"))
-        if not self._own and (changed or (data_folder() / "setup.json").exists()):
-            for folder in sorted(record.made, reverse=True):
+        if not (changed or self._own or self._earlier):
+            return
+        with storage.holding(data_folder() / "setup.lock", 30, "Another memtui is setting up"):
+            if SetupRecord.load() != self._loaded:
+                raise MemtuiError("Another setup ran just now", "Nothing was changed. Try again.")
+            for path in changed:
+                if _read(path) != self._before[path]:
+                    raise MemtuiError(f"{path} changed just now", "Nothing was changed. Try again.")
+                if os.path.exists(path) and not os.access(path, os.W_OK):
+                    raise MemtuiError(f"{path} is read-only", "Nothing was changed.")
+            # Noted before it is added and after it is taken out, so a crash leaves nothing unknown.
+            leaving = [step for step in self._earlier if step not in self._own]
+            self._save([*leaving, *self._own], self._loaded.blank)
+            for path, text in changed.items():
+                _replace(path, self._before[path], text)
+            for folder in () if self._own else sorted(self._record.made, reverse=True):
                 with suppress(OSError):
                     os.rmdir(folder)
-            record.made = list(filter(os.path.lexists, record.made))
-            record.save()
+            self._record.made = list(filter(os.path.lexists, dict.fromkeys(self._record.made)))
+            self._save(self._own, {})
+
+    def _save(self, steps: list[SetupStep], blank: dict[str, str]) -> None:
+        record, own = self._record, {self.agent.name: steps} if steps else {}
+        SetupRecord(record.agents | own, record.made, blank | record.blank).save()
 
     def _text(self, path: str) -> str | None:
         if path not in self._before:
@@ -188,8 +194,11 @@ def driver_steps(store: Store) -> Iterator[SetupStep]:
 
 
 def is_present(step: SetupStep) -> bool:
+    return _is_in(step, _read(step.path))
+
+
+def _is_in(step: SetupStep, text: str | None) -> bool:
     with _reading(step):
-        text = _read(step.path)
         return bool(text and text.strip() and step.is_in(text))
 
 
@@ -216,6 +225,29 @@ def _read(path: str) -> str | None:
     if b"\0" in data:
         raise MemtuiError(f"{path} is not UTF-8 text", "Nothing was changed.")
     return data.decode(errors="surrogateescape")
+
+
+def _replace(path: str, old: str | None, new: str | None) -> None:
+    """The agent may be running, and saves these files itself."""
+    before, after = (None if t is None else t.encode(errors="surrogateescape") for t in (old, new))
+    # Many keep these files as links into a repository of dotfiles.
+    target, draft = Path(path).resolve(), data_folder() / "setup.draft"
+    hint = "Run the same command again to finish."
+    try:
+        if new is None and os.path.islink(path):
+            os.unlink(path)
+            return
+        draft.unlink(missing_ok=True)
+        draft.touch(0o600)
+        write_durably(draft, after or b"")
+        with closing(Disk(target.parent)) as disk:
+            is_placed = disk.swap(target.name, before, after, draft)
+    except OSError as error:
+        raise MemtuiError(f"Cannot write {path}: {error.strerror}", hint) from None
+    finally:
+        draft.unlink(missing_ok=True)
+    if not is_placed or _read(path) != new:
+        raise MemtuiError(f"{path} changed just now", hint)
 
 
 @contextmanager
