@@ -5,13 +5,14 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from memtui.errors import MemtuiError
 from memtui.git.repository import Inherit
-from memtui.git.rewrite import every_blob, rewrite_history, with_new_names
+from memtui.git.rewrite import every_blob, rewriting_history, with_new_names
 from memtui.history.store import Store
 from memtui.language.secrets import REDACTED, find_secrets
 from memtui.notes.display import count
@@ -94,17 +95,18 @@ def _take_out(
             text = secret.redact(text)
         return _as_bytes(text)
 
-    renamed = rewrite_history(store.repository, scrub, inherit) if is_in_history else {}
+    history = rewriting_history(store.repository, scrub, inherit) if is_in_history else None
+    with history or nullcontext(dict[str, str]()) as renamed:
 
-    def changed(text: str) -> str:
-        return _as_text(with_new_names(renamed, scrub(_as_bytes(text))))
+        def changed(text: str) -> str:
+            return _as_text(with_new_names(renamed, scrub(_as_bytes(text))))
 
-    for path in _own_files(store.repository.state_dir):
-        value, to_bytes = _load(path)
-        if (clean := _mapped(value, changed)) != value:
-            replace_file(path, to_bytes(clean), keep_mode=False)
-        # An action's record is named for its commit.
-        path.rename(path.with_name(_as_text(with_new_names(renamed, _as_bytes(path.name)))))
+        for path in _own_files(store.repository.state_dir):
+            value, to_bytes = _load(path)
+            if (clean := _mapped(value, changed)) != value:
+                replace_file(path, to_bytes(clean), keep_mode=False)
+            # An action's record is named for its commit.
+            path.rename(path.with_name(_as_text(with_new_names(renamed, _as_bytes(path.name)))))
 
 
 def _tell(still: Mapping[_Secret, list[str]], has_found: bool, is_plain: bool) -> Iterator[str]:

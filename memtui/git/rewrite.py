@@ -4,6 +4,7 @@ import io
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -23,32 +24,35 @@ def every_blob(repository: Repository) -> Iterator[bytes]:
     return stream_blobs(repository, [name for kind, name in rows if kind == "blob"])
 
 
-def rewrite_history(repository: Repository, rewrite: Rewrite, inherit: Inherit) -> dict[str, str]:
-    """Rewrite the checked-out branch's files and messages. Returns old commit → new.
+@contextmanager
+def rewriting_history(
+    repository: Repository, rewrite: Rewrite, inherit: Inherit
+) -> Iterator[dict[str, str]]:
+    """Rewrite the checked-out branch's files and messages. Gives old commit → new.
 
-    In other branches only the names of commits change. All move at once, or none.
+    In other branches only the names of commits change. All move at once, after the block: until
+    then, doing it again gives the same names.
     """
     assert repository.plain
     renamed: dict[str, str] = {}
     moves = ""
     tips, own = refs(repository, "refs/heads"), f"refs/heads/{repository.branch()}"
     for ref in sorted(tips, key=lambda ref: ref != own):
-        renamed |= _copy(
-            repository, ref, rewrite if ref == own else partial(with_new_names, renamed)
-        )
+        change = rewrite if ref == own else partial(with_new_names, renamed)
+        renamed |= _copy(repository, ref, change, inherit)
         moves += f"update {ref} {renamed[tips[ref]]} {tips[ref]}\n"
+    yield renamed
     repository.run("update-ref", "--stdin", stdin=f"{moves}delete {_ASIDE}\n".encode(), **inherit)
     repository.run("read-tree", repository.head() or "--empty", **inherit)
     repository.run("reflog", "expire", "--expire=now", "--all", **inherit)
     repository.run("gc", "--quiet", "--prune=now", **inherit)
-    return renamed
 
 
 def with_new_names(renamed: Mapping[str, str], data: bytes) -> bytes:
     return _COMMIT.sub(lambda old: renamed.get(old[0].decode(), "").encode() or old[0], data)
 
 
-def _copy(repository: Repository, ref: str, rewrite: Rewrite) -> dict[str, str]:
+def _copy(repository: Repository, ref: str, rewrite: Rewrite, inherit: Inherit) -> dict[str, str]:
     export = ("fast-export", "--show-original-ids", f"--refspec={ref}:{_ASIDE}", ref)
     stream, out = io.BytesIO(repository.run(*export).out), io.BytesIO()
     old: dict[str, str] = {}
@@ -66,5 +70,5 @@ def _copy(repository: Repository, ref: str, rewrite: Rewrite) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         marks = Path(folder, "marks")
         options = ("--quiet", "--force", f"--export-marks={marks}")
-        repository.run("fast-import", *options, stdin=out.getvalue())
+        repository.run("fast-import", *options, stdin=out.getvalue(), **inherit)
         return {old[mark]: new for mark, new in map(str.split, marks.read_text().splitlines())}
