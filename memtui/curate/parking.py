@@ -23,7 +23,7 @@ from memtui.writing.writer import writing
 
 def park(store: Store, waiting: Resolution, **options: Unpack[WriteOptions]) -> str | None:
     """Finish sync's merge with the incoming side of whatever is undecided, and give the branch
-    that holds this clone's side. None if the merge must go on waiting.
+    that holds this clone's side. None if nothing could be parked.
     """
     repository = store.repository
     with writing(store):
@@ -41,11 +41,13 @@ def park(store: Store, waiting: Resolution, **options: Unpack[WriteOptions]) -> 
     conflicts = [question.conflict for question in waiting.questions]
     told = [account(conflicts, decisions), account(conflicts, aside, f"{PARKED} {branch}")]
     try:
-        resolver.finish_operation(store, decisions | aside, told, **options)
+        merged = resolver.finish_operation(store, decisions | aside, told, **options).commit
     finally:
         if repository.head() == current.a:
             parked.unpark(repository, branch)
-    return branch
+    if not merged:  # An agent's commit ended the merge, and holds both sides.
+        parked.unpark(repository, branch)
+    return branch if merged else None
 
 
 def finish(store: Store, **options: Unpack[WriteOptions]) -> Outcome:

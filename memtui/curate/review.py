@@ -160,6 +160,11 @@ class BranchReview:
             store, tip, incoming, message, decisions=decisions, fast_forward=False, **options
         )
         notes += self._remember_rejections([*reject, *edits])
+        if waiting and not repository.operation():
+            raise DecisionNeededError(
+                f"Someone else committed the merge of {self.name}, with its conflict markers",
+                "Decide them with `memtui resolve`.",
+            )
         if waiting:
             raise DecisionNeededError(
                 f"The merge of {self.name} has begun, and git found more to decide",

@@ -91,7 +91,7 @@ def sync(store: Store, step: Step, park: bool = False, **options: Unpack[WriteOp
 def _parked(store: Store, so_far: Synced, **options: Unpack[WriteOptions]) -> Synced:
     branch = parking.park(store, so_far.conflicts, **options)
     if branch is None:
-        return so_far
+        return replace(so_far, conflicts=resolution(store))
     what = count(len(so_far.conflicts.undecided), "conflict")
     note = f"Parked {what} on {branch}. `memtui resolve` in any clone lists what waits there."
     so_far = replace(so_far, notes=(*so_far.notes, note), parked=(*so_far.parked, branch))

@@ -128,6 +128,20 @@ def merged_by_git(repository: Repository) -> str | None:
     return repository.text("rev-parse", "--verify", "--quiet", "AUTO_MERGE", check=False) or None
 
 
+def staged_paths(repository: Repository) -> list[str]:
+    """Under the root: what the index holds otherwise than HEAD, the unmerged files too."""
+    return repository.paths("diff-index", "--cached", "--relative", "-z", "--name-only", "HEAD")
+
+
+def is_untouched(repository: Repository) -> bool:
+    """Whether all that an abort would discard is as git's merge left it."""
+    if not (tree := merged_by_git(repository)):
+        return False
+    names = ("-z", "--name-only", "--no-renames", "--no-relative")
+    staged = repository.paths("diff", *names, "--cached", "HEAD", "--")
+    return {*repository.paths("diff", *names, tree, "--")}.isdisjoint(staged)
+
+
 def add_to_message(repository: Repository, paragraphs: Sequence[str], headings: str) -> None:
     """Put `paragraphs` below the subject of the commit that is about to be made.
 
@@ -145,7 +159,7 @@ def conclude(repository: Repository, paths: Collection[str], inherit: Inherit) -
     """Mark `paths` resolved and go on with the operation. Returns the commit, if git made one."""
     require_git(OLDEST_TO_MERGE, "Merging by entry")
     index.stage(repository, paths, inherit)
-    kind, head = repository.operation(), repository.head()
+    head, kind = repository.head(), repository.operation()
     if kind is None or repository.has_unmerged_files():
         return None
     for _ in index.attempts():

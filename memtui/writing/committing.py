@@ -63,6 +63,13 @@ def commit_pending(repository: Repository, paths: Collection[str], inherit: Inhe
     """Commit what someone else left in `paths`, marked as not a person's doing."""
     names = next(iter(paths)) if len(paths) == 1 else f"{len(paths)} files"
     text = message("pending", f"Record changes found in {names}")
+    return commit_paths(repository, paths, text, inherit)
+
+
+def commit_paths(
+    repository: Repository, paths: Collection[str], text: str, inherit: Inherit
+) -> str | None:
+    """None if HEAD already has all that they hold."""
     for _ in attempts():
         head = repository.head()
         result = try_commit(repository, paths, text, inherit)

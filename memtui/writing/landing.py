@@ -100,6 +100,8 @@ def _roll_back(repository: Repository, journal: Journal, cause: Exception | None
         journal.put_back()
         if record.index is None:
             committing.unstage_new_files(repository, record)
+        elif repository.head() != record.head:
+            pass  # The agent's commit ended the operation, so no file is unmerged any more.
         elif operation.index_rows(repository, record.after) != record.index:
             operation.restore_index(repository, record.index)
         journal.discard()

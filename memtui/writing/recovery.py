@@ -1,4 +1,4 @@
-"""At every start, look for an action that a crash cut short. `landing` settles it."""
+"""At every start, look for an action that a crash cut short. The writer settles it."""
 
 from contextlib import suppress
 
@@ -13,8 +13,9 @@ _PATIENCE_SECONDS = 2.0
 def recover(store: Store) -> None:
     """Reading goes ahead even if this fails. The next write tries again, and says why not."""
     repository = store.repository
-    # Inside a commit's hook, the journal is most likely that of the write being committed.
-    if (repository.state_dir / "journal").exists() and not hook_index(repository):
+    is_unfinished = any((repository.state_dir / name).exists() for name in ("journal", "merging"))
+    # Inside a commit's hook, that is most likely the write being committed.
+    if is_unfinished and not hook_index(repository):
         from memtui.writing.writer import writing
 
         with suppress(MemtuiError), writing(store, _PATIENCE_SECONDS):

@@ -1,21 +1,24 @@
 """Carry out a plan as one commit: plan, journal, replace, commit."""
 
+import os
 import time
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import Unpack
 
 from memtui import clock
 from memtui.changes.diff import Change, diff
 from memtui.errors import CautionError, MemtuiError, PendingChangesError
-from memtui.git.repository import Inherit
+from memtui.git.repository import Inherit, Repository
 from memtui.history.store import Store
 from memtui.notes.snapshot import Files, Snapshot
+from memtui.storage import holding
 from memtui.writing import committing, snapshots
 from memtui.writing.action import Outcome, Plan, WriteOptions, check_options
 from memtui.writing.disk import Disk
+from memtui.writing.git_merge import settle_merge
 from memtui.writing.landing import UNCHANGED, cannot_write, carry_out, settle_journal
-from memtui.writing.lock import PATIENCE_SECONDS, locked
 from memtui.writing.overlap import holds
 from memtui.writing.records import Record
 from memtui.writing.writable import require_writable
@@ -24,6 +27,8 @@ from memtui.writing.writable import require_writable
 PLANS = 10
 # An agent that has just written a file usually commits it within this time.
 _AGENT_SECONDS = 0.3
+PATIENCE_SECONDS = 120.0
+_held: ContextVar[tuple[Repository, Inherit] | None] = ContextVar("held", default=None)
 
 
 def write(
@@ -86,10 +91,23 @@ def _telling(done: list[str]) -> Iterator[None]:
 
 @contextmanager
 def writing(store: Store, patience: float = PATIENCE_SECONDS) -> Iterator[Inherit]:
-    """Hold the write lock, with any action that a crash cut short settled first."""
+    """Hold the write lock, with any action that a crash cut short settled first.
+
+    A step may ask for the lock that its caller holds. Agents know nothing of it.
+    """
+    repository, held = store.repository, _held.get()
     try:
-        with locked(store.repository, patience) as inherit:
-            settle_journal(store.repository, inherit)
+        with ExitStack() as cleanup:
+            if held and held[0] is repository:
+                inherit = held[1]
+            else:
+                lock = repository.git_dir / "memtui" / "write.lock"
+                refusal = "Another memtui is still writing here"
+                descriptor = cleanup.enter_context(holding(lock, patience, refusal))
+                inherit = {"pass_fds": (descriptor,)} if os.name == "posix" else {}
+                settle_journal(repository, inherit)
+                settle_merge(repository, inherit)
+                cleanup.callback(_held.reset, _held.set((repository, inherit)))
             yield inherit
     except OSError as error:
         raise cannot_write(error, store.root) from None

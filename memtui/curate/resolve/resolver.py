@@ -42,6 +42,7 @@ from memtui.writing.writer import PLANS, heed_layout, overtaken, write, writing
 
 MARKERS = "markers"
 PARKED = "parked"
+_MARKERS_SUBJECT = "Resolve committed conflict markers"
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,8 @@ def finish(store: Store, **options: Unpack[WriteOptions]) -> Outcome:
         return _merge(store, now, None).finished_files() if marked_files(now) else {}
 
     work = _merge(store, store.work_tree(), None)
-    subject, body = "Resolve committed conflict markers", account(work.conflicts, work.decisions)
-    outcome = write(store, "resolve", subject, plan, body=body, **options)
+    body = account(work.conflicts, work.decisions)
+    outcome = write(store, "resolve", _MARKERS_SUBJECT, plan, body=body, **options)
     if outcome.commit:
         with suppress(MemtuiError), writing(store):
             forget_decisions(store.repository, MARKERS)
@@ -214,8 +215,14 @@ def finish_operation(
             )
             if landing := carry_out(repository, record, inherit):
                 forget_decisions(repository, current.key)
-                notes = (*cautions, *_notes(current))
-                return Outcome(landing.commit, _preview(work).changes, notes)
+                commit = landing.commit
+                if not commit and current.kind == "merge" and not repository.operation():
+                    # An agent's commit ended the merge a moment ago, perhaps with its markers.
+                    body = "\n\n".join(filter(None, paragraphs))
+                    text = committing.message("resolve", _MARKERS_SUBJECT, body=body)
+                    commit = committing.commit_paths(repository, after, text, inherit)
+                    commit = commit or repository.head()
+                return Outcome(commit, _preview(work).changes, (*cautions, *_notes(current)))
     raise overtaken()
 
 

@@ -1,0 +1,38 @@
+"""Let git merge in the work tree, with an agent at work there and a crash possible."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from memtui.git import operation
+from memtui.git.repository import Inherit, Repository
+from memtui.writing.disk import Disk
+
+
+@contextmanager
+def merging(repository: Repository) -> Iterator[None]:
+    """Under the write lock, from before git begins until it has committed or a person is asked."""
+    sign = _sign(repository)
+    sign.parent.mkdir(parents=True, exist_ok=True)
+    sign.touch()
+    try:
+        yield
+    except Exception:  # An interrupt leaves the sign, as a kill does.
+        sign.unlink()
+        raise
+    sign.unlink()
+
+
+def settle_merge(repository: Repository, inherit: Inherit) -> None:
+    """Take back a merge that a crash cut short. One that was written to since goes on waiting."""
+    if not _sign(repository).exists():
+        return
+    current = operation.read_operation(repository)
+    if current and operation.is_sync_merge(repository) and operation.is_untouched(repository):
+        with Disk(repository.root).keeping_late_lines(operation.staged_paths(repository)):
+            operation.abort(repository, current, inherit)
+    _sign(repository).unlink()
+
+
+def _sign(repository: Repository) -> Path:
+    return repository.state_dir / "merging"
