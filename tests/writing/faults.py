@@ -1,13 +1,17 @@
 """Hooks, child processes and an agent, for tests that make a write go wrong."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
+import tempfile
+import threading
 import traceback
 from contextlib import contextmanager
 
 from memtui.discovery.locate import open_store
+from memtui.storage import holding
 from memtui.writing.writer import write
 
 _AGENT = """
@@ -51,16 +55,39 @@ def wait(child):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-def at_step(is_chosen, act):
-    """Call `act` once, before the first change to the disk or new process that is chosen."""
-    waiting = [act]
+def in_child(work):
+    """What `work` returns, in a process that may keep the hooks that it adds."""
+    with tempfile.TemporaryFile(buffering=0) as answer:
+        assert wait(start_child(lambda: answer.write(pickle.dumps(work())))) == 0
+        answer.seek(0)
+        return pickle.load(answer)
+
+
+def each_step(act):
+    """Call `act` before every change to the disk and every new process, other than its own."""
+    acting = threading.Lock()
 
     def watch(event, arguments):
-        is_step = event in ("os.rename", "os.remove", "subprocess.Popen")
-        if waiting and is_step and is_chosen(event, str(arguments)):
-            waiting.pop()()
+        if event in ("os.rename", "os.remove", "subprocess.Popen") and acting.acquire(False):
+            try:
+                act(event, str(arguments))
+            finally:
+                acting.release()
 
     sys.addaudithook(watch)
+
+
+def at_step(is_chosen, act):
+    """Call `act` once, before the first step that is chosen."""
+    waiting = [act]
+    each_step(lambda *step: waiting and is_chosen(*step) and waiting.pop()())
+
+
+def wait_for_git(folder):
+    """That of a killed process may still be running; a person would be slower than this."""
+    for lock in folder.rglob("write.lock"):
+        with holding(lock, 60, "git did not end"):
+            pass
 
 
 def die():
