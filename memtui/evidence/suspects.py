@@ -142,15 +142,16 @@ class Ranking:
             yield Signal(_WRITTEN_BY_DREAM, "A dream wrote these words")
         if snapshot.is_always_loaded(entry):
             yield Signal(_ALWAYS_LOADED, "")
-        if self._expects_sources and not snapshot.sources(entry):
+        if entry in self._unsourced:
             yield Signal(_NO_SOURCE, "")
 
     @cached_property
-    def _expects_sources(self) -> bool:
+    def _unsourced(self) -> set[Entry]:
         """Where hardly any entry has a source, lacking one does not set an entry apart."""
         snapshot = self.view.snapshot
-        sourced = [bool(snapshot.sources(e)) for e in snapshot.judged]
-        return sum(sourced) >= len(sourced) * _SOME_SOURCED
+        lacking = {entry for entry in snapshot.judged if not snapshot.sources(entry)}
+        is_usual = len(snapshot.judged) - len(lacking) < len(snapshot.judged) * _SOME_SOURCED
+        return set() if is_usual else lacking
 
     def has_evidence_since(self, entry: Entry, time: datetime) -> bool:
         """Whether anything that speaks against `entry` arrived after `time`."""

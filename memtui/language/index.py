@@ -130,7 +130,7 @@ class WordIndex:
         self._holders = lru_cache(maxsize=4096)(self._unpack)
         self._holder_count = cache(lambda word: self.as_counted(self.count(word)))
         self._strength = cache(self._saturate)
-        self._words_around = cache(lambda row: _words_of(*around(entries[row])))
+        self._words_at = cache(self._read_words)
 
     @contextmanager
     def noting(self) -> Iterator[Asked]:
@@ -247,21 +247,23 @@ class WordIndex:
             for row in nlargest(most, scores, key=lambda row: (scores[row], -row))
         ]
 
+    def _read_words(self, row: int) -> tuple[tuple[str, ...], frozenset[str]]:
+        """An entry's own, and those around it."""
+        entry = self.entries[row]
+        return words(entry.text), _words_of(*self._around(entry))
+
     def _score(self, weights: dict[str, float], row: int) -> float:
         """From the entry's own words, since a common word's holders are slow to unpack."""
-        own, around = words(self.entries[row].text), self._words_around(row)
-        strength, length = self._strength, len(own)
-        return math.fsum(
-            [
-                weight * strength(2 * own.count(word) + (word in around), length)
-                for word, weight in weights.items()
-                if word in around or word in own
-            ]
-        )
+        own, around = self._words_at(row)
+        parts = [
+            weights[word] * self._strength(2 * own.count(word) + (word in around), len(own))
+            for word in weights.keys() & (*own, *around)
+        ]
+        return math.fsum(parts)
 
     def _held(self, weights: dict[str, float], row: int) -> float:
-        held = self._words_around(row).union(words(self.entries[row].text))
-        return math.fsum(map(weights.__getitem__, held.intersection(weights)))
+        own, around = self._words_at(row)
+        return math.fsum(map(weights.__getitem__, weights.keys() & (*own, *around)))
 
     def likeness(self, first: str, second: str, least: float = 0) -> float:
         """The cosine of their weighted words, from 0 to 1. Opposites score high too.
