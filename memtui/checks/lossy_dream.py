@@ -11,6 +11,8 @@ from memtui.checks.scope import Scope
 from memtui.checks.sharp_loss import recent_since
 from memtui.git.log import Commit
 from memtui.history.words import Words
+from memtui.language.claim import NOT, claim
+from memtui.language.compare import difference, is_reversed, statement
 from memtui.language.dates import is_dated_record
 from memtui.language.index import WordIndex
 from memtui.language.tense import RULE_WORDS, is_incident, is_occasional, rule_word
@@ -27,6 +29,7 @@ _MOST_WITNESSES = 20
 
 
 def find_losses(scope: Scope) -> Iterator[Sighting]:
+    yield from _lifted_bans(scope)
     sweeps: dict[Commit, dict[Entry, list[Detail]]] = {}
     run_of = scope.view.history.run_of
     for (entry, commit, before, _), lost in _losses(scope):
@@ -51,6 +54,24 @@ def find_losses(scope: Scope) -> Iterator[Sighting]:
         is_hint |= run_of[commit.hash].by_shape and commit.time < recent_since(scope.view.history)
         message = _message(commit, what, lost)
         yield Sighting(commit.hash, message, tuple(trimmed), reasons=reasons, is_hint=is_hint)
+
+
+def _lifted_bans(scope: Scope) -> Iterator[Sighting]:
+    """A status may turn round in a dream. A rule that loses only its "not" is a slip."""
+    for entry, commit, before, _ in scope.view.history.derived(dream_rewrites):
+        was = before[0].text if len(before) == 1 else ""
+        if not rule_word(was) or claim(was).count(NOT) <= claim(entry.text).count(NOT):
+            continue
+        now = statement(scope.snapshot.document(entry.path), entry)
+        if difference(was, entry.text) == "a negation" and not is_reversed(now):
+            message = f"A dream ({commit.short}) dropped the negation from {quote(was)}"
+            yield Sighting(entry.block.normal, message, (entry,), _going_back(entry, before))
+
+
+def _going_back(entry: Entry, before: tuple[Block, ...]) -> Fix | None:
+    if len(before) != 1 or before[0].kind != entry.block.kind:
+        return None
+    return Fix(f"Go back to {quote(before[0].text)}", (Reword(entry, before[0].text),))
 
 
 def _message(commit: Commit, what: str, lost: list[Detail]) -> str:
@@ -144,9 +165,7 @@ def find_overgeneralised(scope: Scope) -> Iterator[Sighting]:
         if 0 < len(incidents) < _A_PATTERN and not any(map(rule_word, grounds)):
             was, what = incidents[0], "one incident" if len(incidents) == 1 else "two incidents"
             message = f"A dream ({commit.short}) turned {what} into a rule: {quote(was)}"
-            fix = Fix(f"Go back to {quote(was)}", (Reword(entry, was),))
-            can_go_back = len(before) == 1 and before[0].kind == entry.block.kind
-            yield Sighting(entry.block.normal, message, (entry,), fix if can_go_back else None)
+            yield Sighting(entry.block.normal, message, (entry,), _going_back(entry, before))
 
 
 def _on_topic(rule: Block, words: Words) -> list[str]:
