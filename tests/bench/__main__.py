@@ -33,6 +33,8 @@ def main():
         given = [options.memory.resolve()] if options.memory else []
         memories = given or [_apart(generated, home, name) for name in SIZES]
         samples = [_apart(sample_of, m, Path(scratch, f"clone{n}")) for n, m in enumerate(memories)]
+        for sample in samples:
+            _apart(with_peak_memory, commands.fill_cache, sample)
         print(" and ".join(f"{sample.entries:,}" for sample in samples), "entries\n")
         print("| Job | Time | Baseline | Ratio | At most | Peak memory | Growth | Missed |")
         print("|---|---|---|---|---|---|---|---|")

@@ -13,8 +13,6 @@ from tests.bench.memories import Sample
 
 # From a memory to seconds. It runs in a process of its own, so it must pickle.
 Timing = Callable[[Sample], float | dict[str, float]]
-# A run that takes this long is not repeated.
-_SLOW_SECONDS = 4
 
 
 @dataclass(frozen=True)
@@ -52,10 +50,9 @@ def usual(*command, repeat=7):
 
 
 def after_a_commit(sample, *command):
-    """The median of three runs, each just after a new commit, once a first has filled the cache."""
-    process(*command)
+    """The median of three runs, each just after a new commit."""
     times = []
-    while len(times) < 3 and sum(times[-1:]) < _SLOW_SECONDS:
+    for _ in range(3):
         sample.agent_commits()
         times.append(process(*command))
     return statistics.median(times)
