@@ -102,54 +102,76 @@ class EntryView(BaseView[Data], Generic[Data, T]):
 
     def describe_entry(self, subject: Subject, backlinks: bool = False) -> None:
         """At once with what is at hand, and again when the evidence has been found."""
-        self._show_entry(subject, self.suspect(subject), self._found.get(subject_key(subject)))
-        self._look_up(subject, backlinks)
+        self._show_entry(subject)
+        row = self.rows.current_key
 
-    def _look_up(self, shown: Subject, backlinks: bool) -> None:
-        """For `shown`, and then for the rows below it, so that the next key finds theirs ready."""
-        memory, row = self.session.memory, self.rows.current_key
-        wanted = (shown, *filter(None, map(self.subject_of, self.rows.below(_AHEAD))))
-        missing = (s for s in wanted if self._found.get(subject_key(s), _NONE).memory is not memory)
-        if (subject := next(missing, None)) is None:
+        def is_still_shown() -> bool:
+            return not self.is_loading and self.rows.current_key == row
+
+        def show_again() -> None:
+            if is_still_shown():
+                self._show_entry(subject, from_top=False)
+                self.call_after_refresh(work_ahead)
+
+        def work_ahead() -> None:
+            """So that the next key finds its evidence, and its pane drawn."""
+            if not is_still_shown() or self._lacks_evidence(subject):
+                return
+            below = list(filter(None, map(self.subject_of, self.rows.below(_AHEAD))))
+            if unknown := next(filter(self._lacks_evidence, below), None):
+                self._look_up(unknown, backlinks, work_ahead)
+            elif below and (following := self._in_context(below[0])):
+                self.detail.prepare([following])
+
+        if self._lacks_evidence(subject):
+            self._look_up(subject, backlinks, show_again)
+        else:
             self.workers.cancel_group(self, "fetch detail")
-            return
-        suspect, key = self.suspect(subject), subject_key(subject)
+            # Even on another thread, work that began now would hold up the paint.
+            self.call_after_refresh(work_ahead)
 
-        def show(found: _Found) -> None:
+    def _lacks_evidence(self, subject: Subject) -> bool:
+        return self._found.get(subject_key(subject), _NONE).memory is not self.session.memory
+
+    def _look_up(self, subject: Subject, backlinks: bool, then: Callable[[], None]) -> None:
+        memory, suspect, key = self.session.memory, self.suspect(subject), subject_key(subject)
+
+        def keep(found: _Found) -> None:
             self._found = {**dict(list(self._found.items())[-_REMEMBERED:]), key: found}
-            if not self.is_loading and self.rows.current_key == row:
-                if subject is shown:
-                    self._show_entry(subject, suspect, found, from_top=False)
-                self._look_up(shown, backlinks)
+            then()
 
         # Of a list, the item that is doubted or else the longest says most.
         longest = max(entries_of(subject), key=lambda own: len(own.text))
         focus = suspect.entry if suspect and suspect.evidence else longest
         about = next((own for own in entries_of(subject) if own.id == focus.id), entry_of(subject))
-        self.fetch(lambda: _find(memory, subject, about, backlinks), show, aside="detail")
+        self.fetch(lambda: _find(memory, subject, about, backlinks), keep, aside="detail")
 
-    def _show_entry(
-        self,
-        subject: Subject,
-        suspect: "Suspect | None",
-        found: "_Found | None",
-        from_top: bool = True,
-    ) -> None:
-        memory, entry, detail = self.session.memory, entry_of(subject), self.detail
+    def _show_entry(self, subject: Subject, from_top: bool = True) -> None:
+        entry, detail = entry_of(subject), self.detail
+        if not (shown := self._in_context(subject)):
+            self.say_empty("This entry has changed", prose(entry.text))
+            return
+        place = entries.place(entry, (detail.size.width or 78) - 4)
+        detail.label(place, entries.origin(self.story(entry)))
+        detail.show([shown], from_top)
+
+    def _in_context(self, subject: Subject) -> InContext | None:
+        """None if it was never committed, and its file has changed again."""
+        memory, entry, suspect = self.session.memory, entry_of(subject), self.suspect(subject)
+        found = self._found.get(subject_key(subject), _NONE)
         story, since = self.story(entry), self.lit_since()
         document = memory.document(entry)
         own = [e for e in entries_of(subject) if document.entry_by_index.get(e.index) == e]
-        if not own:  # it was never committed, and its file has changed again
-            self.say_empty("This entry has changed", prose(entry.text))
-            return
+        if not own:
+            return None
         changes = {e: entries.last_change(self.story(e), e, since) for e in own[:_MOST_LIT]}
         fact = subject.fact if isinstance(subject, Item) else None
         against = suspect.evidence if suspect else ()
         distinct: dict[Hashable, Quote] = {}
-        for quote in (*(_quote(memory, e, True) for e in against), *(found or _NONE).quotes):
+        for quote in (*(_quote(memory, e, True) for e in against), *found.quotes):
             distinct.setdefault((quote.evidence.kind, quote.evidence.text), quote)
         verdict = self.session.verdict(subject)
-        shown = InContext(
+        return InContext(
             document,
             {e: entries.lit(changes.get(e)) for e in own},
             fact.description if fact else "",
@@ -157,12 +179,10 @@ class EntryView(BaseView[Data], Generic[Data, T]):
             suspect.reasons if suspect else (),
             [word for e in against[:1] if e.kind in ("project", "commit") for word in e.words],
             suspect.doubt.remedy if suspect and suspect.doubt else "",
-            list(distinct.values()) if distinct or (found and found.has_looked) else None,
-            (found or _NONE).facts,
-            lambda: (detail.scrollable_content_region.height, detail.is_active),
+            list(distinct.values()) if distinct or found.has_looked else None,
+            found.facts,
+            self.detail.room,
         )
-        detail.label(entries.place(entry, (detail.size.width or 78) - 4), entries.origin(story))
-        detail.show([shown], from_top)
 
     def bookmark(self) -> Callable[[], bool]:
         """Puts the cursor back on the row where it is now, and says whether that is still there."""

@@ -38,12 +38,11 @@ class Pane(ScrollView, can_focus=False):
     def render_lines(self, crop: Region) -> list[Strip]:
         # Textual works these out afresh each time, which costs more than drawing a line.
         self._style, self._width = self.rich_style, self.scrollable_content_region.width
+        self._top = self.scroll_offset.y
         return super().render_lines(crop)
 
     def render_line(self, y: int) -> Strip:
-        segments = Segment.apply_style(
-            self.draw_line(self.scroll_offset.y + y, self._width), self._style
-        )
+        segments = Segment.apply_style(self.draw_line(self._top + y, self._width), self._style)
         return Strip(
             Segment.adjust_line_length(list(segments), self._width, self._style), self._width
         )
