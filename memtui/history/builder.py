@@ -81,12 +81,13 @@ class Builder:
         self._births: Counter[str] = Counter()
         # Words that left the memory, each with the version that a return continues.
         self._gone: dict[str, int] = {}
-        self._continued: set[int] = set()
+        self._continued = set(start.children)
         links = (link for examined in coming for side in examined.sides for link in side.links)
         asked = {words for _, _, seen in links for _, _, _, _, _, words, _, _, _ in seen}
-        for number, version in enumerate(start.versions):
-            if version.parents or version.normal_hash in asked:
-                self._note(number, version)
+        # Only those that had the words now coming, or followed on them, can explain a return.
+        had = [n for n, version in enumerate(start.versions) if version.normal_hash in asked]
+        for number in sorted({*had, *(n for own in had for n in start.children.get(own, ()))}):
+            self._note(number, start.versions[number])
 
     def add(
         self,

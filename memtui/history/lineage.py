@@ -4,6 +4,8 @@ from array import array
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress, count
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from memtui.changes.match import LinkKind
@@ -72,8 +74,12 @@ class Lineage:
     versions: list[Version] = field(default_factory=list)
 
     def prefix(self, length: int) -> "Lineage":
-        count = self.steps[length - 1].version_count if length else 0
-        return Lineage(self.commits[:length], self.steps[:length], self.versions[:count])
+        versions = self.versions[: self.made_before(length)]
+        return Lineage(self.commits[:length], self.steps[:length], versions)
+
+    def made_before(self, commit: int) -> int:
+        """How many versions the commits before this one made."""
+        return self.steps[commit - 1].version_count if commit else 0
 
     @cached_property
     def number(self) -> dict[str, int]:
@@ -82,8 +88,7 @@ class Lineage:
 
     def made_by(self, commit: int) -> range:
         """The versions that a commit made."""
-        start = self.steps[commit - 1].version_count if commit else 0
-        return range(start, self.steps[commit].version_count)
+        return range(self.made_before(commit), self.steps[commit].version_count)
 
     def first_parents(self, tip: int) -> list[int]:
         """From the root commit up to `tip`."""
@@ -115,8 +120,9 @@ class Lineage:
     @cached_property
     def children(self) -> dict[int, list[int]]:
         children: dict[int, list[int]] = {}
-        for n, version in enumerate(self.versions):
-            for parent in version.parents:
+        # Most have no parents, and this passes over those without a step in Python.
+        for n in compress(count(), map(attrgetter("parents"), self.versions)):
+            for parent in self.versions[n].parents:
                 children.setdefault(parent, []).append(n)
         return children
 

@@ -52,8 +52,11 @@ class LineageCache:
     def save(self, lineage: Lineage) -> None:
         """A few more commits are written apart, since writing it all takes a while."""
         n = self._saved(lineage)
-        first = lineage.steps[n - 1].version_count if n else 0
-        tables = (lineage.commits[n:], lineage.steps[n:], lineage.versions[first:])
+        tables = (
+            lineage.commits[n:],
+            lineage.steps[n:],
+            lineage.versions[lineage.made_before(n) :],
+        )
         body = marshal.dumps([list(map(tuple, table)) for table in tables])
         header = self._header(lineage.commits[:n], body)
         end = b"%d %s" % (len(lineage.commits), self._stamp(lineage.commits))
@@ -69,7 +72,7 @@ class LineageCache:
         with suppress(OSError, ValueError, IndexError), self._path.open("rb") as file:
             *_, count, stamp = file.readline().split()
             n = int(count)
-            held = n + lineage.steps[n - 1].version_count
+            held = n + lineage.made_before(n)
             is_most = held >= _MOST * (len(lineage.commits) + len(lineage.versions))
             return n if is_most and stamp == self._stamp(lineage.commits[:n]) else 0
         return 0
