@@ -1,6 +1,7 @@
 """A view whose main list stands for entries, so that the entry actions work on it."""
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 from rich.console import RenderableType
 
 from memtui.audit.item import Item
-from memtui.errors import NotFoundError
+from memtui.errors import MemtuiError, NotFoundError
 from memtui.history.history import Event
 from memtui.notes.entry import Entry
 from memtui.tui.base_app import NotNowError
@@ -86,12 +87,7 @@ class EntryView(BaseView[Data], Generic[Data, T]):
         self.rows.step(0 if had_selection else 1)
 
     def story(self, entry: Entry) -> list[Event]:
-        """Empty until history is read, and for a row that the next reload will replace."""
-        memory = self.session.memory
-        try:
-            return memory.blame(entry) if memory.history_ready() else []
-        except NotFoundError:
-            return []
+        return entries.story_of(self.session.memory, entry)
 
     def suspect(self, subject: Subject) -> "Suspect | None":
         """What is already known to speak against `subject`."""
@@ -103,48 +99,43 @@ class EntryView(BaseView[Data], Generic[Data, T]):
     def describe_entry(self, subject: Subject, backlinks: bool = False) -> None:
         """At once with what is at hand, and again when the evidence has been found."""
         self._show_entry(subject)
-        row = self.rows.current_key
+        self._look_up(subject, backlinks)
 
-        def is_still_shown() -> bool:
-            return not self.is_loading and self.rows.current_key == row
-
-        def show_again() -> None:
-            if is_still_shown():
-                self._show_entry(subject, from_top=False)
-                self.call_after_refresh(work_ahead)
-
-        def work_ahead() -> None:
-            """So that the next key finds its evidence, and its pane drawn."""
-            if not is_still_shown() or self._lacks_evidence(subject):
-                return
-            below = list(filter(None, map(self.subject_of, self.rows.below(_AHEAD))))
-            if unknown := next(filter(self._lacks_evidence, below), None):
-                self._look_up(unknown, backlinks, work_ahead)
-            elif below and (following := self._in_context(below[0])):
-                self.detail.prepare([following])
-
-        if self._lacks_evidence(subject):
-            self._look_up(subject, backlinks, show_again)
-        else:
+    def _look_up(self, shown: Subject, backlinks: bool) -> None:
+        """For `shown`, and then for the rows below it, so that the next key finds theirs ready."""
+        memory, row = self.session.memory, self.rows.current_key
+        wanted = (shown, *self._below())
+        missing = (s for s in wanted if self._found.get(subject_key(s), _NONE).memory is not memory)
+        if (subject := next(missing, None)) is None:
             self.workers.cancel_group(self, "fetch detail")
-            # Even on another thread, work that began now would hold up the paint.
-            self.call_after_refresh(work_ahead)
+            self.call_after_refresh(self._prepare_next, row)
+            return
+        suspect, key = self.suspect(subject), subject_key(subject)
 
-    def _lacks_evidence(self, subject: Subject) -> bool:
-        return self._found.get(subject_key(subject), _NONE).memory is not self.session.memory
-
-    def _look_up(self, subject: Subject, backlinks: bool, then: Callable[[], None]) -> None:
-        memory, suspect, key = self.session.memory, self.suspect(subject), subject_key(subject)
-
-        def keep(found: _Found) -> None:
+        def show(found: _Found) -> None:
             self._found = {**dict(list(self._found.items())[-_REMEMBERED:]), key: found}
-            then()
+            if not self.is_loading and self.rows.current_key == row:
+                if subject is shown:
+                    self._show_entry(subject, from_top=False)
+                self._look_up(shown, backlinks)
 
         # Of a list, the item that is doubted or else the longest says most.
         longest = max(entries_of(subject), key=lambda own: len(own.text))
         focus = suspect.entry if suspect and suspect.evidence else longest
         about = next((own for own in entries_of(subject) if own.id == focus.id), entry_of(subject))
-        self.fetch(lambda: _find(memory, subject, about, backlinks), keep, aside="detail")
+        self.fetch(lambda: _find(memory, subject, about, backlinks), show, aside="detail")
+
+    def _below(self) -> list[Subject]:
+        return list(filter(None, map(self.subject_of, self.rows.below(_AHEAD))))
+
+    def _prepare_next(self, row: Hashable) -> None:
+        """To draw a pane takes as long as to paint it, so that is done before the key."""
+        if self.is_loading or self.rows.current_key != row or not (below := self._below()):
+            return
+        # What fails here fails again, and is reported, if the person does go there.
+        with suppress(MemtuiError, OSError):
+            if following := self._in_context(below[0]):
+                self.detail.prepare([following])
 
     def _show_entry(self, subject: Subject, from_top: bool = True) -> None:
         entry, detail = entry_of(subject), self.detail

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from memtui.errors import CancelledError, MemtuiError
@@ -132,11 +133,17 @@ def _read(
     watcher = shown.watch()
     shown.snapshot()
     memory = shown.pinned()
-    if shown.history_ready():
-        memory.load_history()
-    standing = RepositoryState(
+    with ThreadPoolExecutor(1) as aside:
+        # That is mostly a wait for git, which can have the other core.
+        standing = aside.submit(_standing, memory)
+        if shown.history_ready():
+            memory.load_history()
+        can_load = memory.history_ready() or not view.needs_history
+        data = (view.load(memory),) if can_load and (is_due or memory is not shown) else None
+    return watcher, memory, standing.result(), data
+
+
+def _standing(memory: "Memory") -> RepositoryState:
+    return RepositoryState(
         memory.branch(), memory.unpushed().commits, memory.has_conflicts(), len(memory.branches())
     )
-    can_load = memory.history_ready() or not view.needs_history
-    is_wanted = can_load and (is_due or memory is not shown)
-    return watcher, memory, standing, (view.load(memory),) if is_wanted else None

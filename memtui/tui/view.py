@@ -90,7 +90,7 @@ class BaseView(Widget, Generic[Data]):
             self.say_empty("Loading…", *advice)
 
     def present(self, data: Data, is_unasked: bool) -> None:
-        with self._replacing(is_unasked):
+        with self._replacing(is_unasked), self.detail.held():
             self.is_loading = False
             self.show(data)
             self.redraw()
@@ -117,6 +117,8 @@ class BaseView(Widget, Generic[Data]):
         """
 
         async def run() -> None:
+            if aside:  # even on another thread, it would hold up the paint
+                await self.wait_for_refresh()
             found = await self.app.jobs.read((type(self), aside), work)
             if aside:
                 show(found)

@@ -9,6 +9,7 @@ from rich.console import RenderableType
 from rich.text import Text
 
 from memtui.audit.item import Item
+from memtui.errors import NotFoundError
 from memtui.history.history import Event
 from memtui.notes.entry import Entry
 from memtui.notes.outline import opens_list
@@ -128,6 +129,14 @@ def place(entry: Entry, width: int = 200) -> Text:
         if text.cell_len <= width:
             return text
     return Text(" › ").join([line(short, "bold"), *map(prose_line, headings[-1:])])
+
+
+def story_of(memory: "Memory", entry: Entry) -> list[Event]:
+    """Empty until history is read, and for a row that the next reload will replace."""
+    try:
+        return memory.blame(entry) if memory.history_ready() else []
+    except NotFoundError:
+        return []
 
 
 def origin(story: Sequence[Event]) -> Text:

@@ -25,8 +25,9 @@ _ROW_CHARACTERS = 400
 _TARGET = r"\((?:[^\s()]|\([^\s()]*\))+\)"
 _SPELLED = re.compile(rf"\*\*(?=\S)(?P<bold>[^*]+)\*\*|\[(?P<label>[^\[\]]+)\]{_TARGET}")
 _BOLD = re.compile(r"\*\*(?=\S)((?:[^*]|\*(?!\*))+)\*\*")
-_IS_CJK = re.compile(f"[{CJK}]")
-_UNBROKEN = re.compile(rf"(?:[{CJK}][，。、；：！？）」』]*|[^\s{CJK}]+)\s*|\s+")
+# Left for `re` to compile on first use, since classes this wide take milliseconds.
+_IS_CJK = f"[{CJK}]"
+_UNBROKEN = rf"(?:[{CJK}][，。、；：！？）」』]*|[^\s{CJK}]+)\s*|\s+"
 _SOFT_BREAK = re.compile(r"^([^\n]{60,})\n(?![-*+|>#`]\W|\d+[.)] |\n)", re.M)
 
 
@@ -99,7 +100,8 @@ def wrapped(console: Console, lead: Text, body: Text, width: int) -> list[Text]:
     room, rows = max(width - lead.cell_len, 1), list[Text]()
     for part in body.split(allow_blank=True):
         # Rich breaks lines only at spaces, of which Chinese has none.
-        pieces = part.divide(_breaks(part.plain, room)) if _IS_CJK.search(part.plain) else [part]
+        has_cjk = not part.plain.isascii() and re.search(_IS_CJK, part.plain)
+        pieces = part.divide(_breaks(part.plain, room)) if has_cjk else [part]
         rows += (row for piece in pieces for row in piece.wrap(console, room))
     for row in rows:
         row.rstrip()
@@ -108,7 +110,7 @@ def wrapped(console: Console, lead: Text, body: Text, width: int) -> list[Text]:
 
 def _breaks(text: str, width: int) -> Iterator[int]:
     used = 0
-    for word in _UNBROKEN.finditer(text):
+    for word in re.finditer(_UNBROKEN, text):
         if used and used + cell_len(word[0].rstrip()) > width:
             yield word.start()
             used = 0

@@ -11,7 +11,7 @@ from memtui.notes.text import CJK
 from memtui.tui.render.text import plain
 
 # A token carries the space after it, so that spaces are never what two texts have in common.
-_TOKEN = re.compile(rf"(?:[{CJK}]|[^\W{CJK}]+|\S)\s*|\s+")
+_TOKEN = rf"(?:[{CJK}]|[^\W{CJK}]+|\S)\s*|\s+"
 _CONTEXT = 30
 # Between two changes, anything this short would only break them up.
 _GLUE = 3
@@ -75,7 +75,7 @@ def differing(text: str, other: str, style: str) -> Text:
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(plain(text).plain)
+    return re.findall(_TOKEN, plain(text).plain)
 
 
 def _stretches(old: list[str], new: list[str], spaces_count: bool = False) -> list[_Stretch]:

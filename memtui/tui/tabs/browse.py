@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from rich.text import Text
 
-from memtui.errors import NotFoundError
 from memtui.notes.display import count
 from memtui.notes.entry import Entry
 from memtui.recall.patterns import match_spans
@@ -274,10 +273,6 @@ def _matching_part(query: str, entry: Entry, width: int) -> Text | None:
 
 def _note_and_day(memory: "Memory", entry: Entry) -> Text:
     """The day on which it got its present words."""
-    name = shortened(entries.note_name(entry), 14)
-    try:
-        story = memory.blame(entry) if memory.history_ready() else []
-    except NotFoundError:
-        return name
+    name, story = shortened(entries.note_name(entry), 14), entries.story_of(memory, entry)
     written = next((event.commit.date for event in story if event.entry.text == entry.text), None)
     return name + Text(f" {day(written.date())[4:]:>6}" if written else "", "info")

@@ -1,6 +1,7 @@
 """Wrapped text that scrolls."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from rich.console import Group, RenderableType
 from rich.segment import Segment
@@ -15,7 +16,7 @@ class Pager(Pane):
         self._parts: list[RenderableType] = []
         self._lines: list[list[Segment]] = []
         self._start: Callable[[], int] | None = None
-        self._is_opened = False
+        self._is_opened = self._is_held = False
         # What `prepare` drew, with the parts and the room that it was drawn for.
         self._prepared: tuple[object, list[list[Segment]]] = (None, [])
 
@@ -35,6 +36,16 @@ class Pager(Pane):
         """Draw now what the next `show` may ask for. Any other `show` drops it."""
         if self._has_room:
             self._prepared = self._terms(parts), self._draw(parts)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Of all that is shown meanwhile, only the last is drawn."""
+        self._is_held = True
+        try:
+            yield
+        finally:
+            self._is_held = False
+        self._wrap()
 
     def room(self) -> tuple[int, bool]:
         """Its height, and whether it is being read."""
@@ -63,7 +74,7 @@ class Pager(Pane):
         return console.render_lines(Group(*parts), options.reset_height(), pad=False)
 
     def _wrap(self) -> None:
-        if not self._has_room:
+        if self._is_held or not self._has_room:
             return
         region = self.scrollable_content_region
         self._lines, self._prepared = self._draw(self._parts), (None, [])
