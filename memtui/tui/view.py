@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from rich.text import Text
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 Data = TypeVar("Data")
 T = TypeVar("T")
 _TO_THE_END = 10**9
+# A dialog that closes takes with it any wait for its paint.
+_PAINT_SECONDS = 0.25
 _LOADING = Text(" Loading…", "info")
 
 
@@ -118,7 +120,8 @@ class BaseView(Widget, Generic[Data]):
 
         async def run() -> None:
             if aside:  # even on another thread, it would hold up the paint
-                await self.wait_for_refresh()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self.wait_for_refresh(), _PAINT_SECONDS)
             found = await self.app.jobs.read((type(self), aside), work)
             if aside:
                 show(found)
