@@ -39,9 +39,9 @@ def dream_rewrites(history: History) -> list[Rewrite]:
     versions, number = history.versions, history.lineage.number
     run_of = {number[name]: run.id for name, run in history.run_of.items()}
     written: dict[str, dict[int, Entry]] = {}
-    for n in history.live if run_of else ():
+    for n in [n for n in history.live if versions[n].judged] if run_of else ():
         last = last_written(history, n)
-        if (run := run_of.get(versions[last].commit)) and versions[n].judged:
+        if run := run_of.get(versions[last].commit):
             written.setdefault(run, {})[last] = history.entry(n)
     removed: dict[str | None, list[int]] = {}
     for n in history.removals if written else ():
@@ -72,11 +72,7 @@ def as_written(history: History, version: int) -> Written:
         return Written(blocks[-1], record.path, heading)
 
     name = f"{record.blob} {record.position} {record.path}"
-    return store.cache.values("written", {name: history.derived(_settings)}, lambda _: read())[name]
-
-
-def _settings(history: History) -> str:
-    return history.store.settings_stamp(history.snapshot)
+    return store.cache.value("written", store.settings_stamp(history.snapshot), read, name)
 
 
 def topic_words(block: Block) -> frozenset[str]:

@@ -71,6 +71,7 @@ class Store:
         self._on_disk: dict[str, tuple[object, Document]] = {}
         self._scanning = threading.Lock()
         self._shared_stamp: object = None
+        self._stamped: tuple[object, str] = (None, "")
 
     def document(self, path: str, blob: str) -> Document:
         _, current = self._on_disk.get(path, (None, None))
@@ -103,8 +104,12 @@ class Store:
 
     def settings_stamp(self, snapshot: Snapshot) -> str:
         """Changes with whatever, apart from a file's bytes, decides how it is read."""
-        layout = [getattr(v, "__qualname__", v) for v in vars(snapshot.layout).values()]
-        return short_hash(layout, self.config, self.filters.stamp(snapshot.paths), length=16)
+        known, stamp = self._stamped
+        if known != (own := (snapshot, self.config)):
+            layout = [getattr(v, "__qualname__", v) for v in vars(snapshot.layout).values()]
+            stamp = short_hash(layout, self.config, self.filters.stamp(snapshot.paths), length=16)
+            self._stamped = own, stamp
+        return stamp
 
     def at(self, commit: str | None) -> Snapshot:
         """The memory at a commit. None is the time before the first one."""
@@ -239,8 +244,8 @@ class Store:
         return document
 
     def _blob_name(self, data: bytes) -> str:
-        return hashlib.new(self._hash_name, b"blob %d\0%s" % (len(data), data)).hexdigest()
+        return self._hash(b"blob %d\0%s" % (len(data), data)).hexdigest()
 
     @cached_property
-    def _hash_name(self) -> str:
-        return self.repository.hash_name()
+    def _hash(self) -> "Callable[[bytes], hashlib._Hash]":
+        return hashlib.sha256 if self.repository.hash_name() == "sha256" else hashlib.sha1

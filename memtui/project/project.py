@@ -158,8 +158,8 @@ def by_name(files: Iterable[str]) -> dict[str, list[str]]:
     """Last part → the files, and the folders above them, that end in it."""
     found: dict[str, dict[str, None]] = {}
     for path in files:
-        while path and path not in (known := found.setdefault(posixpath.basename(path), {})):
-            known[path], path = None, posixpath.dirname(path)
+        while path and path not in (known := found.setdefault(path.rpartition("/")[2], {})):
+            known[path], path = None, path.rpartition("/")[0]
     return {name: list(paths) for name, paths in found.items()}
 
 

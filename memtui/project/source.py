@@ -36,6 +36,7 @@ _DEFINITION = re.compile(
     r"\b(?:def|class|function|fn|func|fun|const|let|var|val|type|interface|struct|enum|trait)"
     r" +(?:\([^()]*\) *)?Ω\b|^[\w \t<>\[\]]*\bΩ(?: *(?::[^=]+)?=(?!=)|\(.*[{:]\s*$)"
 )
+_VALUE = re.compile(r"\bΩ *(?::[^=]+)?=")
 
 
 class SourceLine(NamedTuple):
@@ -99,7 +100,7 @@ def defines(line: str, symbol: str) -> bool:
 
 def is_local(definition: str, symbol: str) -> bool:
     """Whether it is a variable inside something else, whose name may mean another thing outside."""
-    is_value = re.search(rf"\b{symbol} *(?::[^=]+)?=", definition)
+    is_value = _VALUE.search(definition.replace(symbol, "Ω"))
     return definition[:1].isspace() and bool(is_value) and not symbol.isupper()
 
 

@@ -114,7 +114,7 @@ class _Material:
         ]
         if self._question.has_topic and not (self._relevant or self._past):
             notes.append("No entry matches the query.")
-        return tuple(notes)
+        return (*notes, *self._view.damage)
 
     def _is_trusted(self, entry: Entry, day: date | None = None) -> bool:
         """Without its lead-in an entry may say the opposite, so it goes where that goes."""
