@@ -1,5 +1,7 @@
 """Answers that are kept by the words they looked up are always those of a cold start."""
 
+import subprocess
+import sys
 from random import Random
 
 import pytest
@@ -86,3 +88,12 @@ def test_a_new_line_has_only_the_entries_with_its_words_compared_again(repo, com
 
 def test_a_count_is_rounded_to_its_leading_digits():
     assert [rounded(n, 3) for n in (0, 7, 9, 100, 110, 128)] == [0, 7, 10, 96, 112, 128]
+
+
+def test_processes_that_share_a_cache_give_the_same_answer(repo):
+    random = Random(1)
+    repo.commit({f"note{n}.md": "".join(line(random) for _ in range(9)) for n in range(6)})
+    command = [sys.executable, "-m", "memtui", "-C", repo.path, "suspects", "--json"]
+    together = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
+    answers = {process.communicate()[0] for process in together}
+    assert answers == {repo.memtui("suspects", "--json").out} and "note1.md" in answers.pop()

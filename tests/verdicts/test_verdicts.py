@@ -147,6 +147,7 @@ def test_damaged_lines_are_passed_over_and_kept(repo, monkeypatch):
     assert repo.git("show", "memtui-audit:2026-10-06.jsonl").startswith("\n".join(damage))
     assert "damaged lines on memtui-audit" in repo.open().history_caveats()[0]
     assert "damaged lines on memtui-audit" in repo.memtui("report").out
+    assert "damaged lines on memtui-audit" in repo.memtui("context", "bun").out
 
 
 def test_a_newer_format_is_refused_and_left_alone(repo):
