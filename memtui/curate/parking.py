@@ -41,7 +41,7 @@ def park(store: Store, waiting: Resolution, **options: Unpack[WriteOptions]) -> 
     conflicts = [question.conflict for question in waiting.questions]
     told = [account(conflicts, decisions), account(conflicts, aside, f"{PARKED} {branch}")]
     try:
-        merged = resolver.finish_operation(store, decisions | aside, told, **options).commit
+        merged = resolver.finish_operation(store, decisions | aside, told, **options)
     finally:
         if repository.head() == current.a:
             parked.unpark(repository, branch)

@@ -93,7 +93,9 @@ def finish(store: Store, **options: Unpack[WriteOptions]) -> Outcome:
     """Write the result and let git go on. A rebase may then stop at its next commit."""
     check_options(options)
     if read_operation(store.repository):
-        return preview(store) if options.get("dry_run") else finish_operation(store, **options)
+        outcome = preview(store) if options.get("dry_run") else finish_operation(store, **options)
+        if outcome is not None:
+            return outcome
 
     def plan(now: Snapshot) -> Files:
         return _merge(store, now, None).finished_files() if marked_files(now) else {}
@@ -190,14 +192,17 @@ def finish_operation(
     decisions: dict[str, Decision] | None = None,
     told: Sequence[str] = (),
     **options: Unpack[WriteOptions],
-) -> Outcome:
-    """`decisions` stand in for the saved ones, and `told` for the commit's account of them."""
+) -> Outcome | None:
+    """None if someone else has ended it, as any commit of an agent's ends a merge.
+
+    `decisions` stand in for the saved ones, and `told` for the commit's account of them.
+    """
     repository = store.repository
     with writing(store) as inherit:
         for _ in range(PLANS):
             snapshot, current = store.work_tree(), read_operation(repository)
             if current is None:
-                return Outcome(None)
+                return None
             if current.makes_commit:
                 committing.require_identity(repository)
             work = _merge(store, snapshot, current, decisions)
