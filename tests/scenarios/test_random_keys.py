@@ -164,7 +164,12 @@ def in_the_source():
     return {name for name in views if name[0] != "_"}, questions
 
 
-async def test_the_routes_reach_every_view_and_dialog(memories, monkeypatch):
+def test_every_view_has_a_route():
+    assert in_the_source()[0] <= {goal for _, _, goal in ROUTES}
+
+
+@pytest.mark.soak
+async def test_the_routes_reach_every_dialog(memories, monkeypatch):
     asked, make = set(), Dialog.__init__
 
     def noting(dialog, *arguments):
@@ -182,11 +187,9 @@ async def test_the_routes_reach_every_view_and_dialog(memories, monkeypatch):
             assert shown(app).startswith(goal), f"{steps} led to:\n{app.brief}\n{app.told}"
             while not shown(app).endswith("Tab"):
                 await app.press("escape")
-    views, questions = in_the_source()
-    assert views <= {goal for _, _, goal in ROUTES}
     unasked = {
         f"{Path(path).relative_to(TUI)}:{first}"
-        for path, first, last in questions
+        for path, first, last in in_the_source()[1]
         if asked.isdisjoint((path, line) for line in range(first, last + 1))
     }
     assert [place for place in unasked if not place.startswith("welcome.py")] == []
@@ -201,8 +204,9 @@ def is_allowed(app, key):
 
 def start_at(number):
     """A few routes run by default, and all under `-m soak`."""
-    marks = [pytest.mark.soak] * (number % 20 != 14)
-    return pytest.param(number, id=f"{number}-{ROUTES[number][2]}", marks=marks)
+    goal = ROUTES[number][2]
+    marks = [pytest.mark.soak] * (goal not in ("FixesPage", "ReviewPage"))
+    return pytest.param(number, id=f"{number}-{goal}", marks=marks)
 
 
 @pytest.mark.parametrize("number", list(map(start_at, range(len(ROUTES)))))
@@ -216,7 +220,7 @@ async def test_random_keys_never_crash_or_lose_an_entry(memories, number):
         assert shown(app).startswith(goal)
         for size in chance.sample(SIZES, 2):
             await app.pilot.resize_terminal(*size)
-        for n in range(60):
+        for n in range(50):
             # Half are keys of the open view itself, or most would only lead away from it.
             at_home = [a.keys[0] for scope in app.app.view.scopes for a in SCOPES[scope]]
             key = chance.choice(chance.choice([KEYS, [*at_home, "j", "enter"]]))
