@@ -10,6 +10,7 @@ from memtui.curate.resolve.resolver import abort, finish_operation, resolution
 from memtui.curate.resolve.state import Resolution
 from memtui.errors import GitError
 from memtui.git import operation
+from memtui.git.begin_merge import begin_merge
 from memtui.history.store import Store
 from memtui.notes.document import Document
 from memtui.notes.snapshot import Files
@@ -40,9 +41,7 @@ def merge_in(
         notes += settle_pending(store, incoming, options.get("commit_pending", False), inherit)
         committing.require_ready(repository)
         with Disk(store.root).keeping_late_lines(incoming):
-            operation.begin_merge(
-                repository, commit, message, NAME, driver_command(), inherit, fast_forward
-            )
+            begin_merge(repository, commit, message, NAME, driver_command(), inherit, fast_forward)
         if decisions and (current := operation.read_operation(repository)):
             save_decisions(repository, current.key, decisions)
         waiting = _finish(store, **options)

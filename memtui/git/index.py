@@ -19,7 +19,7 @@ _FULL_DISK = re.compile(r"No space left|Out of diskspace|quota exceeded")
 _NOTHING_TO_COMMIT = re.compile(rb"^no(?:thing| changes)(?: added)? to commit", re.M)
 _SUMMARY = re.compile(rb"^\[[^\n]*? ([0-9a-f]{4,})\] ", re.M)
 SUBMODULE = "submodule"
-_STAND_IN = as_person("memtui", "memtui@localhost")
+MEMTUI = ("memtui", "memtui@localhost")
 
 
 def attempts() -> Iterator[None]:
@@ -92,7 +92,7 @@ def try_commit(
     status = repository.status(paths)
     if not status:
         return None
-    env = _STAND_IN if repository.plain and not has_identity(repository) else {}
+    env = as_person(*MEMTUI) if repository.plain and not has_identity(repository) else {}
     if new := [path for path, code in status.items() if code in ("??", "!!")]:
         added = repository.run_on_paths(new, "add", "--force", "--intent-to-add", **inherit)
         if added.status:

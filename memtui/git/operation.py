@@ -79,50 +79,6 @@ def is_sync_merge(repository: Repository) -> bool:
     return any(f"\n{ACTION_TRAILER}: {action}" in message for action in ("sync", "review"))
 
 
-def begin_merge(
-    repository: Repository,
-    commit: str,
-    message: str,
-    driver: str,
-    command: str,
-    inherit: Inherit,
-    fast_forward: bool = True,
-) -> None:
-    """Fast-forward, or merge with the shell `command` as git's `driver` and leave it waiting."""
-    require_git(OLDEST_TO_MERGE, "Merging by entry")
-    # `union` is replaced too, because it brings removed entries back.
-    drivers = (f"merge.{name}.driver={command}" for name in (driver, "union"))
-    settings = [part for one in (f"merge.default={driver}", *drivers) for part in ("-c", one)]
-    options = (
-        "--ff" if fast_forward else "--no-ff",
-        "--no-commit",
-        "--no-squash",
-        "--no-edit",
-        "--no-autostash",
-        "--no-log",
-    )
-    merge = (
-        "--no-literal-pathspecs",
-        *settings,
-        "merge",
-        "--strategy=ort",
-        *options,
-        "-m",
-        message,
-        commit,
-    )
-    for _ in index.attempts():
-        result = repository.run(*merge, check=False, **inherit)
-        if not result.status or repository.has_unmerged_files():
-            return
-        if not index.is_contention(result):
-            break
-    error = index.refusal(result)
-    # Git takes nothing back when it fails halfway, as on a full disk.
-    error.hint = f"{error.hint} `git status` shows whether any files were changed.".strip()
-    raise error
-
-
 def merged_by_git(repository: Repository) -> str | None:
     """The tree that git's own merge put in the work tree, markers and all."""
     return repository.text("rev-parse", "--verify", "--quiet", "AUTO_MERGE", check=False) or None

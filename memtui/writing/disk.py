@@ -3,7 +3,6 @@
 import errno
 import os
 import stat
-import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from memtui.errors import MemtuiError
 from memtui.writing.overlap import appended, combined
 
 _MOST_OPEN_FILES = 64
-_WATCH_SECONDS = 0.005
 
 
 @dataclass
@@ -39,33 +37,13 @@ class _Replaced:
             now = self.target.read_bytes() if self.target.exists() else None
             write_durably(self.target, combined(self.target.name, self.seen, data, now) or b"")
 
-
-class _Watched:
-    """A file that git is about to replace, and the last two that have stood in its place."""
-
-    def __init__(self, target: Path) -> None:
-        self._target, self._files = target, [target.open("rb")]
-        self._seen = self._files[0].read()
-
-    def look(self) -> None:
-        """Some agents save by putting a new file in the place of the old."""
-        with suppress(OSError):
-            if not os.path.samestat(os.fstat(self._files[-1].fileno()), self._target.stat()):
-                self._files.append(self._target.open("rb"))
-                if len(self._files) > 2:
-                    self._files.pop(0).close()
-
-    def release(self) -> None:
-        self.look()
-        for file in self._files:
-            with file:
-                file.seek(0)
-                now = self._target.read_bytes() if self._target.exists() else b""
-                if set(file.read().splitlines()).difference(
-                    *map(bytes.splitlines, (self._seen, now))
-                ):
-                    self._target.parent.mkdir(parents=True, exist_ok=True)
-                    _Replaced(self._target, file, self._seen).carry_over(is_last_look=True)
+    def rescue(self) -> None:
+        """Where the file may still be in place, or its own writer may have replaced it."""
+        self.file.seek(0)
+        late = set(self.file.read().splitlines()).difference(self.seen.splitlines())
+        if late.difference(self.target.read_bytes().splitlines() if self.target.exists() else ()):
+            self.target.parent.mkdir(parents=True, exist_ok=True)
+            self.carry_over(is_last_look=True)
 
 
 class Disk:
@@ -118,27 +96,16 @@ class Disk:
 
     @contextmanager
     def keeping_late_lines(self, paths: Iterable[str]) -> Iterator[None]:
-        """While git replaces `paths`. It looks at them first, merges, and does not look again."""
+        """While git replaces `paths`: it looks at them all, and only then starts to write."""
         targets: list[tuple[float, Path]] = []
         for path in paths if os.name != "nt" else ():  # Windows cannot replace an open file
             with suppress(MemtuiError, OSError):
                 targets.append(((target := self.target(path)).stat().st_mtime, target))
-        watched: list[_Watched] = []
-        is_over = threading.Event()
-
-        def watch() -> None:
-            while not is_over.wait(_WATCH_SECONDS):
-                for one in watched:
-                    one.look()
-
         with ExitStack() as cleanup:
             for _, target in sorted(targets)[-_MOST_OPEN_FILES:]:
                 with suppress(OSError):
-                    watched.append(_Watched(target))
-                    cleanup.callback(watched[-1].release)
-            (watcher := threading.Thread(target=watch, daemon=True)).start()
-            cleanup.callback(watcher.join)
-            cleanup.callback(is_over.set)
+                    file = cleanup.enter_context(target.open("rb"))
+                    cleanup.callback(_Replaced(target, file, file.read()).rescue)
             yield
 
     def close(self) -> None:

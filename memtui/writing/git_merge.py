@@ -1,4 +1,4 @@
-"""Let git merge in the work tree, with an agent at work there and a crash possible."""
+"""Tell a merge that a crash cut short from one that waits for a person, and take it back."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -104,7 +104,7 @@ def test_a_merge_aborted_after_the_crash_is_left_alone(home):
 
 def test_a_merge_that_was_written_to_after_the_crash_goes_on_waiting(home):
     action, repo = writes.review(home), Repo(home / "memory")
-    assert crash(lambda: action(repo.open()), lambda _, about: "MERGE_MSG" in about)
+    assert crash(lambda: action(repo.open()), lambda _, about: ".git/MERGE_MSG" in about)
     repo.write({"b.md": repo.read("b.md") + "- Late\n"})
     repo.git("add", "b.md")
     assert restart(repo).resolve().commit == repo.head

@@ -12,6 +12,7 @@ from functools import partial
 
 import pytest
 
+from memtui.curate.sync import Synced
 from memtui.errors import MemtuiError
 from memtui.writing.landing import UNCHANGED
 from tests.repos import Repo
@@ -101,7 +102,7 @@ def test_a_write_survives_kills_and_races(name, home, tmp_path, cache, monkeypat
 def rehearse(site):
     """For each step of the write, whether it changes anything."""
     steps = []
-    changing = re.compile(r"'(merge|update-ref|fetch|fast-import)'")
+    changing = re.compile(r"'(merge|memtui-merge|update-ref|fetch|fast-import)'")
     each_step(
         lambda event, about: steps.append(
             event != "subprocess.Popen" or bool(changing.search(about))
@@ -117,8 +118,9 @@ def check_kill(site, step, delay, start, end):
         at_step(lambda *_: next(steps) == step, threading.Timer(delay, die).start if delay else die)
         site.act()
 
-    print(f"Killed {delay:.3f} s after step {step}")
-    assert wait(start_child(doomed)) in (0, -signal.SIGKILL)
+    status = wait(start_child(doomed))
+    print(f"A kill {delay:.3f} s after step {step} gave the status {status}")
+    assert status in (0, -signal.SIGKILL)
     site.restart()
     now = site.files(), site.memory(), site.stored()
     if site.write.has_stages or start[1] == end[1]:
@@ -159,7 +161,7 @@ def check_race(site, moments, before, after):
         each_step(interrupt)
         try:
             outcome = site.act()
-            if getattr(outcome, "conflicts", None) and hasattr(outcome, "pushed"):
+            if isinstance(outcome, Synced) and outcome.conflicts:
                 said = "A conflict waits"
         except MemtuiError as error:
             said = f"{error.message} {error.hint}"
@@ -174,6 +176,7 @@ def check_race(site, moments, before, after):
     elif UNCHANGED in said:
         assert less_the_agents(site.files()) == less_the_agents(before)
     elif b"<<<<<<<" in path.read_bytes():
+        assert "onflict" in said or "resolve" in said
         assert site.repo.open().conflicts().questions
     if said and path.suffix == ".json":
         site.act()
