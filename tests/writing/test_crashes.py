@@ -110,3 +110,12 @@ def test_a_merge_that_was_written_to_after_the_crash_goes_on_waiting(home):
     assert restart(repo).resolve().commit == repo.head
     assert repo.read("b.md") == "- Other\n- Green tea\n- Late\n"
     assert "8080" in repo.read("MEMORY.md")
+
+
+def test_a_merge_that_a_crash_cut_short_is_taken_back_around_the_agents_other_lines(home):
+    action, repo = writes.review(home), Repo(home / "memory")
+    before = repo.files()
+    assert crash(lambda: action(repo.open()), lambda _, about: ".git/MERGE_MSG" in about)
+    repo.write({"a.md": "- Late\n"})
+    assert not restart(repo).has_conflicts()
+    assert (repo.files(), repo.git("status", "-s")) == (before | {"a.md": b"- Late\n"}, "M a.md")

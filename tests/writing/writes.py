@@ -62,6 +62,12 @@ def edit(home):
 
 
 @listed()
+def edit_plain(home):
+    Repo(home / "memory").write({"MEMORY.md": BASE})
+    return lambda memory: memory.edit(find(memory, "Port"), "Port is 443")
+
+
+@listed()
 def revert(home):
     repo = in_git(home, BEFORE)
     dream = repo.commit(CHANGE | {"MEMORY.md": BASE.replace("- Uses bun\n", "")}, "dream: tidy")
