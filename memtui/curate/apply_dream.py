@@ -15,6 +15,7 @@ from memtui.errors import DecisionNeededError, MemtuiError
 from memtui.history.store import Store
 from memtui.language.compare import Statement, compare, statement
 from memtui.notes.block import Block
+from memtui.notes.display import count
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.links import find_links, is_pointer
@@ -138,7 +139,7 @@ def plan_dream(accepted: Mapping[str, Steps], base: Base, now: Snapshot) -> File
 def apply_dream(
     store: Store, accepted: Mapping[str, Steps], base: Base, **options: Unpack[WriteOptions]
 ) -> Outcome:
-    subject = f"Apply {len(accepted)} dream proposal{'' if len(accepted) == 1 else 's'}"
+    subject = f"Apply {count(len(accepted), 'dream proposal')}"
     return write(store, "dream", subject, lambda now: plan_dream(accepted, base, now), **options)
 
 

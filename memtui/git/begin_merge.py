@@ -7,6 +7,7 @@ but then only refuses. So the branch is picked as one change, and git is told th
 
 from memtui.errors import GitError
 from memtui.git import index, objects
+from memtui.git.operation import staged_paths
 from memtui.git.repository import Inherit, Repository
 from memtui.git.version import OLDEST_TO_MERGE, require_git
 
@@ -60,7 +61,7 @@ def _command(
     bases = repository.text("merge-base", "--all", head, commit).split() if head else []
     if not head or commit in bases or (fast_forward and head in bases):
         return *_MERGE, "--ff-only", commit
-    if staged := repository.paths("diff-index", "--cached", "-z", "--name-only", "HEAD"):
+    if staged := staged_paths(repository):
         raise GitError(
             f"A merge would take in what is staged: {', '.join(staged[:5])}",
             "Commit or unstage that first.",

@@ -85,17 +85,18 @@ def merged_by_git(repository: Repository) -> str | None:
 
 
 def staged_paths(repository: Repository) -> list[str]:
-    """Under the root: what the index holds otherwise than HEAD, the unmerged files too."""
-    return repository.paths("diff-index", "--cached", "--relative", "-z", "--name-only", "HEAD")
+    """From the top: what the index holds otherwise than HEAD, the unmerged files too."""
+    return repository.paths("diff-index", "--cached", "-z", "--name-only", "HEAD")
 
 
 def is_untouched(repository: Repository) -> bool:
     """Whether all that an abort would discard is as git's merge left it."""
     if not (tree := merged_by_git(repository)):
         return False
-    names = ("-z", "--name-only", "--no-renames", "--no-relative")
-    staged = repository.paths("diff", *names, "--cached", "HEAD", "--")
-    return {*repository.paths("diff", *names, tree, "--")}.isdisjoint(staged)
+    since = repository.paths(
+        "diff", "-z", "--name-only", "--no-renames", "--no-relative", tree, "--"
+    )
+    return set(since).isdisjoint(staged_paths(repository))
 
 
 def add_to_message(repository: Repository, paragraphs: Sequence[str], headings: str) -> None:
@@ -155,7 +156,7 @@ def abort(repository: Repository, operation: Operation, inherit: Inherit) -> Non
     # Git has no abort for this. It applies a stash only to files without changes of their own.
     compared = ("diff-tree", "-r", "-z", "--name-only", str(operation.base), str(operation.b))
     stashed = {*repository.paths(*compared), *(stage.path for stage in _stages(repository))}
-    staged = repository.paths("diff-index", "--cached", "-z", "--name-only", "HEAD")
+    staged = staged_paths(repository)
     listing = b"".join(b":(top,literal)%s\0" % os.fsencode(p) for p in stashed.intersection(staged))
     restore = ("--no-literal-pathspecs", "restore", "--source=HEAD", "--staged", "--worktree")
     source = ("--pathspec-from-file=-", "--pathspec-file-nul")

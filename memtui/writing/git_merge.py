@@ -1,9 +1,10 @@
 """Tell a merge that a crash cut short from one that waits for a person, and take it back."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from memtui.errors import GitError
 from memtui.git import operation
 from memtui.git.repository import Inherit, Repository
 from memtui.writing.disk import Disk
@@ -29,7 +30,8 @@ def settle_merge(repository: Repository, inherit: Inherit) -> None:
         return
     current = operation.read_operation(repository)
     if current and operation.is_sync_merge(repository) and operation.is_untouched(repository):
-        with Disk(repository.root).keeping_late_lines(operation.staged_paths(repository)):
+        paths = operation.staged_paths(repository)
+        with suppress(GitError), Disk(repository.top).keeping_late_lines(paths):
             operation.abort(repository, current, inherit)
     _sign(repository).unlink()
 
