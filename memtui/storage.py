@@ -101,7 +101,9 @@ def load_json(
         cause = f"it lacks {error}"
     except (gzip.BadGzipFile, zlib.error, EOFError):
         cause = "it cannot be unpacked"
-    except (ValueError, IndexError, TypeError, AttributeError, RecursionError) as error:
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except (ValueError, IndexError, TypeError, AttributeError) as error:
         cause = str(error)
     raise DamagedFileError(f"{path} is damaged: {cause}", hint)
 

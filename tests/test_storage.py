@@ -36,7 +36,7 @@ def test_a_file_that_the_user_edits_keeps_its_mode(tmp_path):
         ("a.json", b'{"version": "1"}', "version must be a whole number"),
         ("a.json", b'{"version": 1}', "it lacks 'text'"),
         ("a.json", b'{"version": 1', "line 1 column 14"),
-        ("a.json", b"[" * 100_000, "recursion"),
+        ("a.json", b"[" * 100_000, "nested too deeply"),
         ("a.json.gz", b"{}", "cannot be unpacked"),
     ],
     ids=range(6),

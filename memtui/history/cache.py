@@ -137,7 +137,7 @@ class Cache:
         identity = (os.getpid(), self._path.stat().st_ino)
         if not self._open or self._open[0] != identity:
             self._close()
-            database = sqlite3.connect(self._path, _WAIT_SECONDS, check_same_thread=False)
+            database = sqlite3.connect(self._path, timeout=_WAIT_SECONDS, check_same_thread=False)
             self._open = identity, database
             database.execute("pragma page_size = 16384")
             # Checksums catch what a power cut leaves.
