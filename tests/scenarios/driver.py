@@ -4,9 +4,11 @@ import asyncio
 import os
 import re
 from contextlib import asynccontextmanager
+from unittest.mock import patch
 
 from rich.cells import cell_len
 from textual import events
+from textual._compositor import Compositor
 
 from memtui import Memory
 from memtui.tui.app import MemtuiApp
@@ -22,15 +24,32 @@ class Driver:
         self.pilot, self.app = pilot, pilot.app
 
     async def settle(self):
-        """Wait until nothing is left to do but answer a dialog."""
-        async with asyncio.timeout(PATIENCE):
-            while True:
+        """Wait until nothing is left to do but answer a dialog, and paint the screen."""
+        await self._wait()
+        self._paint()
+
+    async def _wait(self):
+        # Frames on the way to a result are not painted: that was half of what a key cost.
+        with patch.object(Compositor, "render_update", lambda *_, **__: None):
+            async with asyncio.timeout(PATIENCE):
                 await self.pilot.pause(0)
-                dialogs = sum(isinstance(screen, Dialog) for screen in self.app.screen_stack)
-                if len(self.app.workers) <= dialogs and not self.app.typeahead.is_holding:
-                    self.app.typeahead.forget()
-                    return await self.pilot.pause(0)
-                await asyncio.sleep(0.005)
+                while self._is_working:
+                    # A pause sends every widget a message, which is too dear to poll with.
+                    while self._is_working:
+                        await asyncio.sleep(0.005)
+                    await self.pilot.pause(0)
+                self.app.typeahead.forget()
+                await self.pilot.pause(0)
+
+    @property
+    def _is_working(self):
+        dialogs = sum(isinstance(screen, Dialog) for screen in self.app.screen_stack)
+        return len(self.app.workers) > dialogs or self.app.typeahead.is_holding
+
+    def _paint(self):
+        if self.app.screen_stack:
+            with self.app._context():
+                self.app.screen._compositor_refresh()
 
     def send(self, key):
         """One key, with no waiting."""
@@ -50,9 +69,13 @@ class Driver:
                 await self.pilot.pause(0.005)
 
     async def press(self, keys):
+        """Each view and dialog that opens is painted, as is any screen that a test reads."""
         for key in keys.split():
+            before = (self.app.view, self.app.screen_stack)
             self.send(key)
-            await self.settle()
+            await self._wait()
+            if (self.app.view, self.app.screen_stack) != before:
+                self._paint()
 
     async def type(self, text):
         for letter in text:
@@ -72,10 +95,10 @@ class Driver:
 
     async def poll(self):
         """What the app does by itself after a change: show it, then rank it."""
-        await self.settle()
+        await self._wait()
         for _ in range(2):
             self.app.spawn(self.app.loader.poll())
-            await self.settle()
+            await self._wait()
             if not self.app.view.is_stale:
                 break
 
@@ -83,7 +106,7 @@ class Driver:
         """Put the cursor on the first row that holds `words`."""
         rows = self.app.view.pane
         if rows.go_to_next(lambda row: words in rows._draw(row)[0].plain, from_top=True):
-            return await self.settle()
+            return await self._wait()
         raise AssertionError(f"No row holds {words!r}:\n{self.brief}")
 
     @property
@@ -122,5 +145,5 @@ async def opened(*paths, size=WIDE, settle=True, **options):
     async with app.run_test(size=size) as pilot:
         driver = Driver(pilot)
         if settle:
-            await driver.settle()
+            await driver._wait()
         yield driver
