@@ -1,11 +1,19 @@
+import gc
 import os
+import shutil
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
+from memtui import Memory
+from memtui.config import cache_folder
+from memtui.history.cache import cache_path
+from memtui.storage import private_folder
 from tests.repos import NOW, Repo
 
 settings.register_profile(
@@ -18,6 +26,27 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+# All that tests take from the environment. It is short, since each git that starts gets a copy.
+INHERITED = ("MEMTUI_CORPUS", "TMPDIR", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SYSTEMROOT")
+INHERITED_PREFIXES = ("PYTEST_", "TEXTUAL_SNAPSHOT_")
+PATH = os.pathsep.join([os.path.dirname(shutil.which("git") or ""), os.defpath])
+RAM_DISK = "/dev/shm"
+
+
+def pytest_configure():
+    # By default the collector goes through the same live objects for a tenth of the run.
+    gc.set_threshold(50_000, 10, 20)
+    if "TMPDIR" not in os.environ and os.access(RAM_DISK, os.W_OK):
+        disk = os.statvfs(RAM_DISK)
+        # A container's is often small, or may not hold programs, which hooks are.
+        if disk.f_bavail * disk.f_frsize > 2**31 and not disk.f_flag & os.ST_NOEXEC:
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", RAM_DISK)
+
+
+def pytest_sessionfinish():
+    """Pytest and Python would search all that is left for garbage, six times over."""
+    gc.freeze()
+
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
@@ -28,12 +57,9 @@ def pytest_xdist_auto_num_workers():
 def isolate(patch, home):
     """Give the code under test its own HOME, git config, time zone and clock."""
     for name in list(os.environ):
-        if name.startswith(("GIT_", "XDG_", "CLAUDE_", "CODEX_", "OPENAI_")):
+        if name not in INHERITED and not name.startswith(INHERITED_PREFIXES):
             patch.delenv(name)
-    for name in ("NO_COLOR", "VISUAL", "EDITOR", "EMAIL", "MEMTUI_CONFIG"):
-        patch.delenv(name, raising=False)
-    # Otherwise every memtui that a test starts compiles itself again.
-    patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    patch.setenv("PATH", PATH)
     (home / ".gitconfig").write_text(
         "[user]\nname = Reviewer\nemail = reviewer@example.com\n"
         "[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
@@ -60,7 +86,8 @@ def session_home(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    folder = tmp_path_factory.mktemp("home")
+    # Pytest's `mktemp` lists all the folders that it has made, each time.
+    folder = Path(tempfile.mkdtemp(prefix="home", dir=tmp_path_factory.getbasetemp()))
     isolate(monkeypatch, folder)
     return folder
 
@@ -92,27 +119,69 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def clone_corpus(corpus, tmp_path_factory):
-    """Make a fresh clone of `aeon` or `catalyst`."""
+def prepared(tmp_path_factory, worker_id):
+    """Copy a memory, with its cache, that `build(path)` makes once for all the workers.
 
-    def clone(name):
-        path = tmp_path_factory.mktemp(name)
-        subprocess.run(["git", "clone", "-q", corpus / f"{name}.bundle", path], check=True)
+    `build` returns the memory's root, which may lie below `path`.
+    """
+    own = tmp_path_factory.getbasetemp()
+    shared = (own if worker_id == "master" else own.parent) / "prepared"
+    shared.mkdir(exist_ok=True)
+
+    def copy(name, build, path):
+        home, original, ready = shared / name, shared / name / "memory", shared / f"{name}.ready"
+        with FileLock(shared / f"{name}.lock"), pytest.MonkeyPatch.context() as patch:
+            home.mkdir(exist_ok=True)
+            if ready.exists():
+                patch.setenv("HOME", str(home))
+            else:
+                shutil.rmtree(original, ignore_errors=True)
+                isolate(patch, home)
+                ready.write_text(str(build(original).relative_to(original)))
+            root = ready.read_text()
+            kept = list(cache_folder().glob(cache_path(original / root, "*").name))
+        shutil.copytree(original, path, dirs_exist_ok=True)
+        Repo(path).git("update-index", "-q", "--refresh")
+        private_folder(cache_folder())
+        for file in kept:
+            shutil.copy(file, cache_path(path / root, file.name.partition(".")[2]))
         return Repo(path)
 
+    return copy
+
+
+@pytest.fixture(scope="session")
+def clone_corpus(corpus, prepared, tmp_path_factory):
+    """Make a fresh clone of `aeon` or `catalyst`, whose history has been read."""
+
+    def clone(name):
+        def build(path):
+            subprocess.run(["git", "clone", "-q", corpus / f"{name}.bundle", path], check=True)
+            with Memory(path) as memory:
+                memory.load_history()
+            return memory.root
+
+        return prepared(name, build, tmp_path_factory.mktemp(name))
+
     return clone
+
+
+def with_history(repo):
+    memory = repo.open().pinned()
+    memory.load_history()
+    return memory
 
 
 @pytest.fixture(scope="session")
 def aeon(clone_corpus):
     """Shared and pinned: for reading only."""
-    return clone_corpus("aeon").open().pinned()
+    return with_history(clone_corpus("aeon"))
 
 
 @pytest.fixture(scope="session")
 def catalyst(clone_corpus):
     """Shared and pinned: for reading only."""
-    return clone_corpus("catalyst").open().pinned()
+    return with_history(clone_corpus("catalyst"))
 
 
 @pytest.fixture(

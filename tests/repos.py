@@ -48,9 +48,8 @@ class Repo:
         return Repo(path)
 
     def git(self, *arguments, check=True, env=None):
-        done = subprocess.run(
-            ["git", *arguments], cwd=self.path, capture_output=True, env=os.environ | (env or {})
-        )
+        env = os.environ | env if env else None
+        done = subprocess.run(["git", *arguments], cwd=self.path, capture_output=True, env=env)
         assert not (check and done.returncode), done.stderr.decode() + done.stdout.decode()
         return done.stdout.decode(errors="replace").strip()
 
@@ -78,6 +77,11 @@ class Repo:
 
     @property
     def head(self):
+        # Every commit asks, so git is started only where the branch is no plain file.
+        with contextlib.suppress(OSError, ValueError):
+            _, branch = self.read(".git/HEAD").split()
+            (commit,) = self.read(f".git/{branch}").split()
+            return commit
         return self.git("rev-parse", "HEAD")
 
     def read(self, name):

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 from pytest_textual_snapshot import SVGImageExtension
 
+from memtui import Memory
 from memtui.demo.build import build_demo
-from tests.repos import Repo
 
 SCREENSHOTS = Path(__file__).parents[2] / "screenshots"
 
@@ -21,8 +21,17 @@ def pytest_pyfunc_call(pyfuncitem):
 
 
 @pytest.fixture
-def demo(home):
-    return Repo(build_demo(home / "larkspur"))
+def demo(home, prepared):
+    """As on a second start, with what was worked out in the cache. `repo` starts cold."""
+
+    def build(path):
+        with Memory(build_demo(path)) as memory:
+            memory.pinned().week()
+        return path
+
+    repo = prepared("demo", build, home / "larkspur")
+    repo.git("remote", "set-url", "origin", str(repo.path / ".git/demo-remote"))
+    return repo
 
 
 class Screenshots(SVGImageExtension):
