@@ -1,10 +1,12 @@
 """Stand-ins for a model: an OpenAI-compatible server on the loopback address, and a program."""
 
 import json
+import ssl
 import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from unittest.mock import patch
 
 from memtui.llm import ModelSettings
 
@@ -51,12 +53,16 @@ class ModelServer:
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.owner = self
         self.url = f"http://127.0.0.1:{self._http.server_port}/v1"
+        # It speaks plain HTTP, yet each client would first parse every certificate authority.
+        self._no_authorities = patch.object(ssl.SSLContext, "load_verify_locations")
 
     def __enter__(self):
+        self._no_authorities.start()
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
     def __exit__(self, *_):
+        self._no_authorities.stop()
         self._closed.set()
         self._http.shutdown()
         self._http.server_close()

@@ -36,7 +36,10 @@ def test_nothing_is_lost_or_doubled(repo, tmp_path, monkeypatch):
     day, night = (hub.clone(tmp_path / name) for name in ("day", "night"))
 
     parked = []
-    with connected(day.path, name="day") as first, connected(night.path, name="night") as second:
+    with (
+        connected(day.path, name="day", in_process=True) as first,
+        connected(night.path, name="night", in_process=True) as second,
+    ):
         for n, lessons in enumerate(DAYS):
             for name in ("MEMTUI_NOW", "GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
                 monkeypatch.setenv(name, f"2026-10-{13 + n}T18:00:00+00:00")
