@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+import pytest
+
 from memtui import Memory
 from tests.repos import Repo
 
@@ -369,3 +371,12 @@ SAMPLES = {
         *(SERENA, CLINE, HERMES, CODEX, NANOBOT, GEMINI, MARKDOWN),
     )
 }
+
+
+def every_layout(turn):
+    """Three long tests share the layouts out by default, and each has them all under `-m soak`."""
+    cases = [
+        pytest.param(sample, id=name, marks=[] if n % 3 == turn else pytest.mark.soak)
+        for n, (name, sample) in enumerate(SAMPLES.items())
+    ]
+    return pytest.mark.parametrize("sample", cases)

@@ -5,10 +5,8 @@ import os
 import pytest
 
 from tests.layouts.rules import require_accepted
-from tests.layouts.samples import BILLING, DEPLOY, LATER, REWORDED, SAMPLES
+from tests.layouts.samples import BILLING, DEPLOY, LATER, REWORDED, SAMPLES, every_layout
 from tests.repos import find
-
-every_layout = pytest.mark.parametrize("sample", SAMPLES.values(), ids=SAMPLES)
 
 
 def run(repo, *arguments):
@@ -21,7 +19,7 @@ def entries(repo, words):
     return [entry for entry in run(repo, "ls")["entries"] if words in entry["text"]]
 
 
-@every_layout
+@every_layout(turn=1)
 def test_browse_diff_blame_flag_edit_remove_undo_and_revert(sample, home):
     repo = sample.build(home)
     assert repo.open().layout == sample.layout
@@ -69,7 +67,7 @@ def test_browse_diff_blame_flag_edit_remove_undo_and_revert(sample, home):
     require_accepted(sample, repo)
 
 
-@every_layout
+@every_layout(turn=0)
 def test_add_and_mv_leave_a_memory_that_checks_clean(sample, home):
     repo = sample.build(home)
     added = run(repo, "add", "The office plants need water on Mondays", "--yes")["entry"]

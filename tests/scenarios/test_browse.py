@@ -6,7 +6,7 @@ from textual import events
 
 from memtui import Memory
 from memtui.tui.welcome import Welcome
-from tests.layouts.samples import LATER, SAMPLES
+from tests.layouts.samples import LATER, SAMPLES, every_layout
 from tests.repos import Repo, find, texts
 from tests.scenarios.driver import NARROW, Driver, opened
 
@@ -173,9 +173,9 @@ async def test_an_odd_repository_opens_on_every_tab(repo, tmp_path, home, kind):
     assert kind == "empty" or texts(repo.open().entries()) == ["One", "Two"]
 
 
-@pytest.mark.parametrize("layout", SAMPLES)
-async def test_every_tab_works_on_every_layout(layout, home):
-    folder = SAMPLES[layout].build(home)
+@every_layout(turn=2)
+async def test_every_tab_works_on_every_layout(sample, home):
+    folder = sample.build(home)
     before = folder.files()
     async with opened(folder.path, tab="audit") as app:
         await app.press("2 l j 3 j 4 p 5 6 1")
