@@ -218,3 +218,18 @@ def test_a_long_list_names_each_entry_once_whichever_have_reasons(repo, monkeypa
     monkeypatch.setattr(Memory, "suspects", lambda *_: ranked)
     listed = repo.memtui("suspects", "--limit", "21").out
     assert [listed.count(entry.id) for entry in entries] == [1] * 21
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["- The {} worker runs with RETRY_LIMIT={}\n", "```\n# {} worker\nRETRY_LIMIT={}\n```\n\n"],
+)
+def test_peers_may_give_a_setting_their_own_values_until_one_is_later(repo, form):
+    def reasons():
+        return " ".join(reason for s in repo.open().suspects(None) for reason in s.reasons)
+
+    repo.commit({"a.md": "- Use bun\n"}, when="2026-08-01")
+    repo.commit({"b.md": form.format("mail", 3) + form.format("export", 5)}, when="2026-08-02")
+    assert "gives RETRY_LIMIT" not in reasons()
+    repo.commit({"b.md": repo.read("b.md") + form.format("mail", 8)}, when="2026-09-01")
+    assert "gives RETRY_LIMIT as 8" in reasons()
