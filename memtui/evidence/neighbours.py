@@ -104,7 +104,7 @@ class Neighbours:
                 * (_SAME_NOTE if is_here else 1)
                 * (_REFERENCE if self._snapshot.is_reference(other.path) else 1)
                 * (_NEWS if theirs.done or theirs.changed else 1)
-                * (_SIBLING if are_listed_together(entry, other) else 1)
+                * (_SIBLING if is_here and _are_listed_together(entry, other) else 1)
             )
 
         # A remark leaves its subject to the lines above it.
@@ -149,9 +149,9 @@ def _stances(_: Snapshot, entries: list[Entry]) -> dict[str, Stance]:
     return {e.text: said for e in entries if (said := stance(e.text)) != _NO_STANCE}
 
 
-def are_listed_together(first: Entry, second: Entry) -> bool:
+def _are_listed_together(first: Entry, second: Entry) -> bool:
     is_listed = first.block.kind == second.block.kind and first.block.kind in ("item", "row")
-    return is_listed and (first.path, first.headings) == (second.path, second.headings)
+    return is_listed and first.headings == second.headings
 
 
 def _is_name(word: str, text: str) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from memtui import clock
 from memtui.evidence import summaries
 from memtui.evidence.evidence import Signal
-from memtui.evidence.neighbours import Neighbours, are_listed_together
+from memtui.evidence.neighbours import Neighbours
 from memtui.history.history import History
 from memtui.history.words import Words
 from memtui.language.claim import NOT, claim
@@ -205,9 +205,8 @@ class Signals:
         """From an entry that is not older."""
         other, neighbours = match.entry, self._neighbours
         own, theirs = neighbours.stance(entry), neighbours.stance(other)
-        # Two examples, or two items of one list, give their own values to the same fields.
-        are_examples = entry.block.kind == other.block.kind == "code"
-        are_peers = are_examples or are_listed_together(entry, other)
+        # Two examples that were written together give their own values to the same fields.
+        are_peers = entry.block.kind == other.block.kind == "code"
         mine = {} if are_peers and not neighbours.is_older(entry, other) else settings(entry.text)
         for name, value in settings(other.text).items() if mine else ():
             # `LIMIT 3→5` knows of the 3.

@@ -220,11 +220,9 @@ def test_a_long_list_names_each_entry_once_whichever_have_reasons(repo, monkeypa
     assert [listed.count(entry.id) for entry in entries] == [1] * 21
 
 
-@pytest.mark.parametrize(
-    "form",
-    ["- The {} worker runs with RETRY_LIMIT={}\n", "```\n# {} worker\nRETRY_LIMIT={}\n```\n\n"],
-)
-def test_peers_may_give_a_setting_their_own_values_until_one_is_later(repo, form):
+def test_examples_may_give_a_setting_their_own_values_until_one_is_later(repo):
+    form = "```\n# {} worker\nRETRY_LIMIT={}\n```\n\n"
+
     def reasons():
         return " ".join(reason for s in repo.open().suspects(None) for reason in s.reasons)
 
