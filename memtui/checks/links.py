@@ -161,13 +161,13 @@ def _name(path: str) -> str:
 
 
 def _unlinked(text: str, link: Link) -> str:
+    start, end = link.span
     if link.wiki:
-        start, end = text.rindex("[[", 0, link.start), text.index("]]", link.end) + 2
         label = text[start + 2 : end - 2].rpartition("|")[2]
-    else:
-        middle = text.rindex("](", 0, link.start)
-        start, end = text.rindex("[", 0, middle), text.index(")", link.end) + 1
+    elif (middle := text.rfind("](", start, link.start)) >= 0:
         label = text[start + 1 : middle]
+    else:  # `[name]: path` is a line with no words to keep
+        return text[:start] + text[end:]
     return text[:start].removesuffix("!") + (label or link.target) + text[end:]
 
 

@@ -27,6 +27,8 @@ class Link:
     # Where the target stands in the entry's text.
     start: int
     end: int
+    # Where the whole link does, with its brackets.
+    span: tuple[int, int]
 
 
 def find_links(text: str) -> list[Link]:
@@ -38,9 +40,9 @@ def find_links(text: str) -> list[Link]:
         group = next(name for name in ("wiki", "angled", "path", "defined") if found[name])
         target = text[found.start(group) : found.end(group)].strip()
         if group == "wiki":
-            links.append(Link(target, True, *found.span(group)))
+            links.append(Link(target, True, *found.span(group), found.span()))
         elif not _EXTERNAL.match(target):
-            links.append(Link(unquote(target), False, *found.span(group)))
+            links.append(Link(unquote(target), False, *found.span(group), found.span()))
     return links
 
 

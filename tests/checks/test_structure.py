@@ -206,3 +206,20 @@ def test_a_link_to_an_ignored_note_is_not_broken(repo):
         {"MEMORY.md": "- [[private]]\n", ".gitignore": "private.md\n", "private.md": "- A\n"}
     )
     assert "broken-link" not in repo.memtui("check").out
+
+
+@pytest.mark.parametrize(
+    ("text", "left"),
+    [
+        ("[a]: gone.md\n[b]: MEMORY.md", "[b]: MEMORY.md"),
+        (
+            "See [this](MEMORY.md) first\n[a]: gone.md\nand (then) go",
+            "See [this](MEMORY.md) first\nand (then) go",
+        ),
+        ('Read [the `[x]` guide](gone.md "Ovens (old)") first', "Read the `[x]` guide first"),
+    ],
+)
+def test_dropping_a_broken_link_takes_that_link_and_no_more(repo, found, text, left):
+    (finding,) = found("broken-link", {"MEMORY.md": INDEX + "- [[a]]\n", "a.md": f"{text}\n"})
+    repo.open().fix(finding)
+    assert repo.read("a.md") == f"{left}\n"
