@@ -194,7 +194,7 @@ def _breakdowns(report: Report) -> Iterator[tuple[str, dict[str, Rate]]]:
 
 def _cell(text: str) -> str:
     """A spreadsheet runs a cell that starts like a formula, unless a quote comes first."""
-    text = one_line(text)
+    text = one_line(mask(text))
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 

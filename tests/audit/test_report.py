@@ -105,3 +105,12 @@ def test_a_flagged_entry_comes_with_its_evidence(repo):
     repo.open().flag("a.md:1", "stale")
     (line,) = [line for line in repo.memtui("report").out.splitlines() if "Evidence" in line]
     assert "b.md:1" in line and "Firebase to Postgres" in line
+
+
+@pytest.mark.parametrize("style", ["md", "csv", "html"])
+def test_a_secret_in_a_notes_name_is_masked_in_every_form(repo, style):
+    name = "password=FAKE-t-12 notes.md"
+    repo.commit({name: "- Priya owns pricing\n"})
+    repo.open().flag(f"{name}:1", "ok")
+    report = repo.memtui("report", "--format", style).out
+    assert "notes.md" in report and "FAKE-t-12" not in report
