@@ -38,7 +38,7 @@ class Dreaming(Models):
         """
         from memtui.dream.dream_pass import DreamPass
 
-        model = self.model(model) if isinstance(model, str) else model
+        model = self._named_model(model)
         with (kept := self._waiting_dream()).alone():
             dream_pass = DreamPass(view := self._fresh_view(), kept, _listed(transcripts), progress)
             dream_pass.run_rules()
@@ -59,13 +59,11 @@ class Dreaming(Models):
         """What the rules would propose, and `model` be sent. Nothing is sent or saved."""
         from memtui.dream.dream_pass import DreamPass
 
-        model = self.model(model) if isinstance(model, str) else model
-        view = self._fresh_view()
+        model, view = self._named_model(model), self._fresh_view()
         dream_pass = DreamPass(view, self._waiting_dream(), _listed(transcripts), progress)
         dream_pass.run_rules()
-        return dream_pass.dream, dream_pass.series(
-            model_reading(view, model)
-        ).sending if model else None
+        series = dream_pass.series(model_reading(view, model)) if model else None
+        return dream_pass.dream, series.sending if series else None
 
     def propose(
         self,

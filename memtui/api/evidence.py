@@ -50,8 +50,9 @@ class Doubting(Auditing, Models):
         """
         from memtui.llm import available_models
 
-        model = self.model(model) if isinstance(model, str) else model
-        model = model or next(iter(available_models(self._store.config).values()), None)
+        model = self._named_model(
+            model or next(iter(available_models(self._store.config).values()), None)
+        )
         return model_reading(self._view(), model, given_folder(project)) if model else None
 
     def doubt(self, ref: Ref) -> Doubt | None:

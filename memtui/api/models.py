@@ -15,10 +15,13 @@ if TYPE_CHECKING:
 
 class Models(Base):
     def model(self, name: str | None = None) -> ModelSettings | None:
-        """The config's `[model]`, if any; or a `[models.NAME]`, or the preset of that name."""
+        """The config's `[model]`, if any; or a `[models.NAME]`, or a preset, or `none`."""
         from memtui.llm import choose_model
 
         return choose_model(self._store.config, name)
+
+    def _named_model(self, model: ModelSettings | str | None) -> ModelSettings | None:
+        return self.model(model) if isinstance(model, str) else model
 
     def models(self) -> dict[str, ModelSettings]:
         """Every model in the config by name; the default one's is the empty string."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from memtui import clock
-from memtui.api.base import Base
+from memtui.api.models import Models
 from memtui.history.days import When, snapshot_at
 from memtui.history.rows import EntryRows
 from memtui.notes.entry import Entry
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 DEFAULT_BUDGET = 2000
 
 
-class Recalling(Base):
+class Recalling(Models):
     # The last search's catalog and what it was made from, kept for the next keystroke.
     _searched: "tuple[object, Catalog] | None" = None
     _ranked: "Relevance | None" = None
@@ -61,12 +61,9 @@ class Recalling(Base):
         `progress` is told each step, over and over while a model works, and cancels by raising
         CancelledError.
         """
-        from memtui.llm import ModelSettings, choose_model
         from memtui.recall.ask import ask
 
-        chosen = (
-            model if isinstance(model, ModelSettings) else choose_model(self._store.config, model)
-        )
+        chosen = self._named_model(model) if model else self.model()
         return ask(
             self._relevance(), question, chosen, DEFAULT_BUDGET, progress or (lambda _: None)
         )

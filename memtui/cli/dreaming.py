@@ -53,7 +53,7 @@ def dream(
             raise MemtuiError(f"Options go after `dream {command}`, not before it")
         return
     memory = open_memory(context)
-    chosen = None if model == "none" else memory.model(model)
+    chosen = memory.model(model)
     if branch is not None:
         memory.branch_dream(branch, None)  # A name that will not do is refused before any call.
     if dry_run:

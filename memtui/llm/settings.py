@@ -183,8 +183,10 @@ def _from_config(name: str, table: object) -> ModelSettings:
 def choose_model(config: Config, name: str | None = None) -> ModelSettings | None:
     """The `[model]` table, if there is one, or else what `name` stands for.
 
-    That is a `[models.NAME]` table, a preset, `default`, or another model at its endpoint.
+    That is a `[models.NAME]` table, a preset, `default`, `none`, or another model at its endpoint.
     """
+    if name == "none":
+        return None
     if name and name in config.models:
         return _from_config(name, config.models[name])
     default = _from_config("", config.model) if config.model else None

@@ -202,3 +202,14 @@ def test_a_real_server(story, configure, question):
     assert 0 < answer.tokens_used <= MOST_TOKENS
     assert answer.fallback or answer.entries
     assert all(memory.entry(entry.id) == entry for entry in answer.entries)
+
+
+def test_the_model_called_none_is_sent_nothing(repo, configure):
+    repo.commit({"MEMORY.md": SHIP.format("Thursday")})
+    with ModelServer(REFUSAL) as server:
+        configure(server.config())
+        assert repo.memtui("ask", QUESTION, "--model", "none", "--json").json["fallback"]
+        memory = repo.open()
+        memory.dream(model="none")
+        assert server.requests == []
+        assert memory.reading("none") is None
