@@ -93,6 +93,7 @@ def report(
     if digest and not window.since:
         window = replace(last_week(window.until), skip_import=skip_import)
     result = memory.report(window)
+    output.warn_of_damage(memory)
     if as_json:
         days = {"since": window.since, "until": window.until}
         groups = {

@@ -34,6 +34,7 @@ def ls(
     memory = open_memory(context).pinned()
     entries = memory.removed() if removed else memory.entries(at)
     output.warn(*(f"Skipped {path}: {why}." for path, why in memory.skipped().items()))
+    output.warn_of_damage(memory)
     if as_json:
         output.print_json({"entries": [shapes.entry_json(memory, entry) for entry in entries]})
     else:

@@ -83,7 +83,10 @@ def check(
             output.say(*(line for finding in own for line in finding_lines(finding, start)))
         output.say(_summary(found, dismissed, staged, since is not None))
     for memory in several.memories:
-        output.warn(*([] if memory.plain_folder else memory.history_caveats()))
+        if memory.plain_folder:
+            output.warn_of_damage(memory)
+        else:
+            output.warn(*memory.history_caveats())
     gravity = get_args(Severity).index
     if not dismissed and any(gravity(f.severity) <= gravity(fail_on) for f in found):
         raise typer.Exit(1)
@@ -141,6 +144,7 @@ def trace(context: typer.Context, ref: EntryRef, as_json: Json = False) -> None:
     memory = open_memory(context).pinned()
     entry = memory.entry(ref)
     related = memory.trace(entry)
+    output.warn_of_damage(memory)
     if as_json:
         rows = [
             shapes.entry_json(memory, r.entry) | {"relation": r.relation, "reason": r.reason}

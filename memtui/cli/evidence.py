@@ -71,7 +71,7 @@ def suspects(
 ) -> None:
     """Rank the entries that may no longer be true, with the reasons."""
     memory = open_memory(context).pinned()
-    reading = None if model in (None, "none") else memory.reading(model, project)
+    reading = None if model is None else memory.reading(model, project)
     if dry_run:
         _rehearse(reading, as_json)
         return
@@ -82,6 +82,7 @@ def suspects(
         output.warn(*(series.lines if series.batches else ()))
         memory = memory.pinned()
     found = memory.suspects(limit, project)
+    output.warn_of_damage(memory)
     if as_json:
         rows = [shapes.suspect_json(memory, one) for one in found]
         output.print_json({"suspects": rows, **({"reading": _cost(series)} if series else {})})

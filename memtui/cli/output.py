@@ -29,6 +29,11 @@ def warn(*lines: str) -> None:
         print(visible(line), file=sys.stderr)
 
 
+def warn_of_damage(*memories: Memory) -> None:
+    """For a command that shows or heeds verdicts, and has no use for history's other caveats."""
+    warn(*(line for memory in memories for line in memory._view().damage))
+
+
 def print_json(data: Data) -> None:
     text = json.dumps(data, indent=2, ensure_ascii=False)
     # Escapes keep the JSON exact where a raw character would be unsafe or unprintable.

@@ -46,6 +46,7 @@ def search(
         for path, memory in memories.items()
         for entry in memory.search(query, at, among=memory.removed() if removed else None)
     ]
+    output.warn_of_damage(*memories.values())
     if as_json:
         rows = [
             shapes.entry_json(m, entry) | {"lead_in": m.lead_in(entry), "memory": str(m.root)}
@@ -90,7 +91,7 @@ def ask(
     context: typer.Context,
     words: Annotated[list[str], typer.Argument(metavar="QUESTION")],
     model: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A model other than the config's default.")
+        str | None, typer.Option(metavar="NAME", help="A model other than the default, or `none`.")
     ] = None,
     as_json: Json = False,
 ) -> None:

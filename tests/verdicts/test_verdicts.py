@@ -244,3 +244,12 @@ def test_unsure_is_still_believed_and_returns_after_a_month(judged, monkeypatch)
         monkeypatch.setenv("MEMTUI_NOW", f"2026-{day}T12:00:00+00:00")
         waiting.append([i.entry.line for i in memory.queue().items if not i.verdict and i.earlier])
     assert waiting == [[], [3]]
+
+
+def test_a_command_that_shows_or_heeds_verdicts_names_damaged_lines(repo, tmp_path):
+    repo.commit({"MEMORY.md": OTHERS})
+    store_lines(repo, "{broken\n")
+    shallow = repo.clone(tmp_path / "shallow", "--depth=1", "--no-single-branch")
+    for command in ("ls", "search train", "trace MEMORY.md:1", "suspects", "report"):
+        ran = shallow.memtui(*command.split(), "--json")
+        assert ran.err.count("1 damaged line") == 1 and "shallow" not in ran.err, command
