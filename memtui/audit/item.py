@@ -2,9 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
 
-from memtui import clock
 from memtui.git.log import Commit
 from memtui.history.builder import text_hash
 from memtui.history.history import History, Writer
@@ -17,7 +15,6 @@ from memtui.view import View
 # A suspect's score from which it is worth a person's time, however old the entry.
 NOTABLE = 25
 _WORST_FIRST = ("wrong", "stale", "disputed", "noise", "unsure", "ok")
-_UNSURE_RESTS = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,11 @@ class Item:
     # For a note that is one fact, or a label with its list: the entries that a verdict covers.
     fact: Fact | None = None
 
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        """All that a verdict on it covers."""
+        return self.fact.entries if self.fact else (self.entry,)
+
 
 def make_item(view: View, version: int) -> Item:
     history = view.history
@@ -56,14 +58,6 @@ def make_item(view: View, version: int) -> Item:
         version in history.live,
         fact=view.around(entry).fact(entry.path) if is_whole_note else None,
     )
-
-
-def is_reopened(view: View, version: int) -> bool:
-    """Whether a judged entry waits again: it is disputed, or it was left `unsure` a month ago."""
-    verdict = view.verdicts.on(version)
-    if verdict and verdict.value == "unsure":
-        return clock.now() - verdict.at >= _UNSURE_RESTS
-    return bool(verdict and verdict.sides)
 
 
 def reopen(item: Item) -> Item:
@@ -113,7 +107,7 @@ def judged_versions(history: History, subject: Item | Entry) -> list[int]:
     """What a verdict on `subject` judges. An item may come from an earlier view."""
     if isinstance(subject, Entry):
         return [history.version(subject)]
-    others = (e for e in (subject.fact.entries if subject.fact else ()) if e != subject.entry)
+    others = (entry for entry in subject.entries if entry != subject.entry)
     return [_version_now(history, subject), *map(history.version, others)]
 
 

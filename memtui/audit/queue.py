@@ -1,16 +1,21 @@
-"""What is waiting for a verdict."""
+"""What waits for a verdict: what is unjudged, and what is asked about again.
+
+`build_queue` lists all of it for the library, and `week` picks a sitting from it for the app.
+"""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from memtui import clock
-from memtui.audit.item import NOTABLE, Item, is_reopened, join_facts, make_item, reopen
+from memtui.audit.item import NOTABLE, Item, join_facts, make_item, reopen
 from memtui.history.history import History, is_curation
 from memtui.verdicts.audit_log import Record
+from memtui.verdicts.verdict import Verdict
 from memtui.view import View
 
 if TYPE_CHECKING:
@@ -18,6 +23,7 @@ if TYPE_CHECKING:
 
 BACKLOG_BATCH = 50
 FIRST_QUEUE_DAYS = 7
+_UNSURE_RESTS = timedelta(days=30)
 # Words that the reviewer chose through these actions need no second look from them.
 _OWN_ACTIONS = ("edit", "resolve", "fix", "dream")
 
@@ -72,9 +78,7 @@ def build_queue(view: View, backlog_batches: int = 0, ranking: "Ranking | None" 
         # Older entries were judged in another window, unless they were here for coming back.
         back = {history.versions[n].wording for n in returned}
         done = [n for n in done if history.arrived(n) >= start or n in back]
-    held = (standing.holder[n] for n in judged if n in standing.holder)
-    again = {n for n in held if is_reopened(view, n) or (ranking and _has_news(ranking, n))}
-    again |= {n for n in returned if came_back_since(view, n)}
+    again = reopened(view, returned, partial(_has_news, ranking))
     due += (history.versions[n].wording for n in sorted(again))
     if ranking and room > 0:
         scores = {n: ranking.score(history.entry(standing.holder[n])) for n in older}
@@ -104,24 +108,35 @@ def unjudged(view: View, start: float) -> tuple[list[int], list[int]]:
     )
 
 
+def reopened(
+    view: View, returned: Iterable[int], has_news: Callable[[int, Verdict], bool]
+) -> set[int]:
+    """The judged versions that wait again.
+
+    Those in dispute, those left `unsure` a month ago, those that `returned` after their verdict,
+    and the live ones of which there is news that puts the verdict in doubt.
+    """
+    history, holder, rested = view.history, holders(view), clock.now() - _UNSURE_RESTS
+    back = ((n, view.verdicts.on(n)) for n in returned)
+    again = {n for n, old in back if old and old.at.timestamp() < history.commit(n).time}
+    for wording, verdict in view.verdicts.by_wording.items():
+        if (n := holder.get(wording)) is not None:
+            is_unsettled = verdict.sides or (verdict.value == "unsure" and verdict.at <= rested)
+            if is_unsettled or (n in history.live and has_news(n, verdict)):
+                again.add(n)
+    return again
+
+
 def _returned(ranking: "Ranking") -> set[int]:
     """The comebacks. Where the very words are back, their old verdict must not hide them."""
     back = (e for e, own in ranking.findings.items() if any(f.code == "comeback" for f in own))
     return set(map(ranking.view.history.version, back))
 
 
-def _has_news(ranking: "Ranking", version: int) -> bool:
-    """Whether it was left `unsure`, and evidence has arrived since."""
-    history, verdict = ranking.view.history, ranking.view.verdicts.on(version)
-    if not (verdict and verdict.value == "unsure" and version in history.live):
+def _has_news(ranking: "Ranking | None", version: int, verdict: Verdict) -> bool:
+    if not ranking or verdict.value != "unsure":
         return False
-    return ranking.has_evidence_since(history.entry(version), verdict.at)
-
-
-def came_back_since(view: View, version: int) -> bool:
-    """Whether the verdict on these words was given before they returned."""
-    verdict = view.verdicts.on(version)
-    return verdict is not None and verdict.at.timestamp() < view.history.commit(version).time
+    return ranking.has_evidence_since(ranking.view.history.entry(version), verdict.at)
 
 
 def _weighed(item: Item, ranking: "Ranking") -> Item:

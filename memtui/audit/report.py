@@ -123,7 +123,7 @@ def as_markdown(report: Report) -> str:
 
 def item_text(view: View, item: Item) -> str:
     """In quotes, so that no text can open a heading or a list."""
-    first, *rest = item.fact.entries if item.fact else (item.entry,)
+    first, *rest = item.entries
     head = in_full(view.note_of(first), first, mask)
     return _quoted(" · ".join([head, *(mask(entry.text) for entry in rest)]))
 
@@ -141,17 +141,18 @@ def flagged_lines(view: View, items: Sequence[Item]) -> Iterator[str]:
         place = markdown_text(item.entry.path)
         yield f"- **{item.verdict.value}**: {item_text(view, item)} ({place}){note}"
         yield f"  - {_what_was_done(view, item)}"
-        yield from (f"  - {line}" for line in _evidence_lines(view, item))
+        if item.verdict.value != "noise":
+            yield from (f"  - {line}" for line in _evidence_lines(view, item))
 
 
 def _evidence_lines(view: View, item: Item) -> Iterator[str]:
     """Conversations stay out, since a report is made to be passed on."""
     from memtui.evidence.gather import gather
 
-    own = [view.history.follow(e) for e in (item.fact.entries if item.fact else (item.entry,))]
+    own = [view.history.follow(e) for e in item.entries]
     found = gather(view, item.entry, _MOST_EVIDENCE + len(own) + 1)
     shown = [q for q in found if q.kind != "transcript" and not (q.entry and q.entry in own)]
-    for quote in shown[:_MOST_EVIDENCE] if item.verdict and item.verdict.value != "noise" else ():
+    for quote in shown[:_MOST_EVIDENCE]:
         where = markdown_text(", ".join(filter(None, (quote.place, quote.about))))
         yield f"Evidence ({where}): {_quoted(quote.text)}"
 
@@ -159,8 +160,7 @@ def _evidence_lines(view: View, item: Item) -> Iterator[str]:
 def _what_was_done(view: View, item: Item) -> str:
     if item.kind == "removed":
         return "A dream removed it" + ("; restored" if view.history.follow(item.entry) else "")
-    judged = item.fact.entries if item.fact else (item.entry,)
-    now = {entry: view.history.follow(entry) for entry in judged}
+    now = {entry: view.history.follow(entry) for entry in item.entries}
     if not any(now.values()):
         return "Removed"
     if new := [e for old, e in now.items() if e and e.block.normal != old.block.normal]:

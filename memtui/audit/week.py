@@ -8,12 +8,13 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from memtui import clock
-from memtui.audit.item import NOTABLE, Item, fact_item, fact_key, is_reopened, reopen
-from memtui.audit.queue import came_back_since, holders, queue_start, unjudged
+from memtui.audit.item import NOTABLE, Item, fact_item, fact_key, reopen
+from memtui.audit.queue import holders, queue_start, reopened, unjudged
 from memtui.notes.entry import Entry
 from memtui.notes.outline import is_bare_label, leads_others
 from memtui.notes.reference import folders_of
 from memtui.notes.snapshot import Snapshot
+from memtui.verdicts.verdict import Verdict
 from memtui.view import View
 
 if TYPE_CHECKING:
@@ -82,15 +83,17 @@ class Scores:
     def of(self, entry: Entry) -> float:
         return self._entries.get(entry.id, (0, entry))[0]
 
+    def _ranked(self, entry: Entry) -> Entry:
+        return self._entries.get(entry.id, (0, entry))[1]
+
     def worst(self, item: Item) -> "Suspect | None":
-        name = max(item.fact.entries if item.fact else [item.entry], key=self.of).id
+        name = max(item.entries, key=self.of).id
         if name in self._entries and name not in self._suspects:
             self._suspects[name] = self._ranking.of(self._entries[name][1])
         return self._suspects.get(name)
 
     def has_finding(self, entry: Entry, code: str) -> bool:
-        ranked = self._entries.get(entry.id, (0, entry))[1]
-        return any(finding.code == code for finding in self._ranking.findings.get(ranked, ()))
+        return any(f.code == code for f in self._ranking.findings.get(self._ranked(entry), ()))
 
     def has_news(self, entry: Entry, since: datetime) -> bool:
         if (key := (entry.id, since)) not in self._news and entry.id in self._entries:
@@ -99,7 +102,7 @@ class Scores:
 
     def run_of(self, entry: Entry) -> Hashable:
         """A model may doubt a run of entries as one."""
-        doubt = self._ranking.doubts.get(self._entries.get(entry.id, (0, entry))[1])
+        doubt = self._ranking.doubts.get(self._ranked(entry))
         return doubt.entries if doubt and len(doubt.entries) > 1 else None
 
 
@@ -113,7 +116,9 @@ class _Planner:
         self._view, self._history, self._scores = view, view.history, scores
         self._start, self._today = map(clock.start_of, (queue_start(view), clock.today()))
         self._holder = holders(view)
-        self._reopened = set(self._find_reopened())
+        self._notable = list(scores.notable(view.snapshot)) if scores else []
+        back = (e for e in self._notable if scores and scores.has_finding(e, "comeback"))
+        self._reopened = reopened(view, map(view.history.version, back), self._has_news)
         # Judging and fixing can change a score, and must not move a row.
         listed = earlier.items if earlier else []
         self._kept = {(item.entry.id, item.kind == "removed"): item.risk for item in listed}
@@ -183,25 +188,16 @@ class _Planner:
             return False
         return leads_others(snapshot.document(entry.path), entry)
 
-    def _find_reopened(self) -> Iterator[int]:
-        view, history, scores = self._view, self._history, self._scores
-        for wording, verdict in view.verdicts.by_wording.items():
-            if (n := self._holder.get(wording)) is None:
-                continue
-            if is_reopened(view, n):
-                yield n
-            elif scores and n in history.live:
-                entry = history.entry(n)
-                is_back = scores.has_finding(entry, "comeback") and came_back_since(view, n)
-                may_change = verdict.value == "unsure" or (
-                    verdict.value == "ok" and scores.of(entry) >= NOTABLE
-                )
-                if is_back or (may_change and scores.has_news(entry, verdict.at)):
-                    yield n
+    def _has_news(self, version: int, verdict: Verdict) -> bool:
+        """Unlike the queue, a week asks again after `ok`, if the entry has become a suspect."""
+        if not self._scores or verdict.is_bad:
+            return False
+        entry = self._history.entry(version)
+        may_change = verdict.value == "unsure" or self._scores.of(entry) >= NOTABLE
+        return may_change and self._scores.has_news(entry, verdict.at)
 
     def _suspects(self, new: Sequence[_Fact], older: Sequence[int]) -> list[_Fact]:
-        history, snapshot = self._history, self._view.snapshot
-        live = map(history.version, self._scores.notable(snapshot) if self._scores else ())
+        live = map(self._history.version, self._notable)
         asked = filter(self._is_open, set(older).intersection(live))
         today = (n for n in older if not self._is_open(n) and self._risk([n]) >= NOTABLE)
         fresh = {n for fact in new for n in fact}
