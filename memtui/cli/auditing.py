@@ -1,7 +1,6 @@
 """Commands for verdicts and the error rate."""
 
 from dataclasses import asdict, replace
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -25,12 +24,6 @@ if TYPE_CHECKING:
     from memtui.audit.rate import Rate
 
 commands = typer.Typer()
-
-
-class ReportFormat(StrEnum):
-    md = "md"
-    csv = "csv"
-    html = "html"
 
 
 @commands.command()
@@ -84,7 +77,7 @@ def report(
         bool,
         typer.Option("--digest", help="What a week learned, judged and fixed."),
     ] = False,
-    style: Annotated[ReportFormat, typer.Option("--format")] = ReportFormat.md,
+    style: Annotated[Literal["md", "csv", "html"], typer.Option("--format")] = "md",
     as_json: Json = False,
 ) -> None:
     """Report the error rate of the entries first written in a window, or ever."""

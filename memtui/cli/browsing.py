@@ -1,30 +1,23 @@
 """Commands that read entries and their history."""
 
 from collections import Counter
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from memtui.api import shapes
 from memtui.changes.diff import Change
 from memtui.cli import output
-from memtui.cli.options import EntryRef, Json, open_memory
+from memtui.cli.options import WHEN, At, EntryRef, Json, open_memory
 from memtui.memory import Memory
 
 commands = typer.Typer()
-_WHEN = "A date, today, yesterday, 7d or a revision."
-
-
-class DiffFormat(StrEnum):
-    text = "text"
-    md = "md"
 
 
 @commands.command()
 def ls(
     context: typer.Context,
-    at: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
+    at: At = None,
     removed: Annotated[bool, typer.Option("--removed", help="List removed entries.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -45,10 +38,10 @@ def ls(
 def diff(
     context: typer.Context,
     start: Annotated[
-        str | None, typer.Argument(metavar="[FROM]", help=f"{_WHEN} Or A..B, or A...B.")
+        str | None, typer.Argument(metavar="[FROM]", help=f"{WHEN} Or A..B, or A...B.")
     ] = None,
     end: Annotated[str | None, typer.Argument(metavar="[TO]", help="Now, by default.")] = None,
-    style: Annotated[DiffFormat, typer.Option("--format")] = DiffFormat.text,
+    style: Annotated[Literal["text", "md"], typer.Option("--format")] = "text",
     as_json: Json = False,
 ) -> None:
     """Show what changed between two days, by entry. By default, on the last active day."""
@@ -56,7 +49,7 @@ def diff(
     changes = memory.diff(start, end)
     if as_json:
         output.print_json({"changes": [shapes.change_json(memory, change) for change in changes]})
-    elif style is DiffFormat.md:
+    elif style == "md":
         output.say(*_as_markdown(memory, changes))
     else:
         output.say(*output.change_lines(changes), _summary(memory, changes))
@@ -66,7 +59,7 @@ def diff(
 def blame(
     context: typer.Context,
     ref: EntryRef,
-    at: Annotated[str | None, typer.Option(metavar="WHEN", help=_WHEN)] = None,
+    at: At = None,
     as_json: Json = False,
 ) -> None:
     """Trace an entry to its origin, through rewordings, moves and merges."""

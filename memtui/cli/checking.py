@@ -15,6 +15,7 @@ from memtui.cli.options import (
     DryRun,
     EntryRef,
     Json,
+    Project,
     Yes,
     chosen_paths,
     open_memories,
@@ -32,10 +33,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Project = Annotated[
-    str | None,
-    typer.Option(metavar="DIR", help="The code that the memory is about, to look up its paths."),
-]
 _ID_HELP = "A finding's id, from `memtui check`."
 
 

@@ -5,7 +5,15 @@ from typing import Annotated
 import typer
 
 from memtui.cli import output
-from memtui.cli.options import CommitPending, DryRun, Json, Yes, chosen_paths, write_options
+from memtui.cli.options import (
+    CommitPending,
+    DryRun,
+    Json,
+    Yes,
+    chosen_path,
+    chosen_paths,
+    write_options,
+)
 
 commands = typer.Typer()
 
@@ -65,9 +73,7 @@ def doctor(context: typer.Context, as_json: Json = False) -> None:
     """Say what is missing: git, the memory, its merge driver and the agents. Exits 1 if any is."""
     from memtui.setup.doctor import diagnose
 
-    if len(paths := chosen_paths(context)) > 1:
-        raise typer.BadParameter("this command works on one memory", param_hint="-C")
-    found = diagnose(paths[0] if paths else None)
+    found = diagnose(chosen_path(context))
     if as_json:
         output.print_json({"checks": [one._asdict() for one in found]})
     for one in () if as_json else found:

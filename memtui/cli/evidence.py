@@ -11,8 +11,7 @@ import typer
 from memtui.api import shapes
 from memtui.audit.item import NOTABLE
 from memtui.cli import output
-from memtui.cli.checking import Project
-from memtui.cli.options import EntryRef, Json, open_memory
+from memtui.cli.options import EntryRef, Json, Project, open_memory
 from memtui.errors import MemtuiError
 from memtui.language.secrets import mask
 from memtui.notes.display import one_line

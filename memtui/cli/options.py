@@ -25,6 +25,12 @@ CommitPending = Annotated[
     typer.Option("--commit-pending", help="First commit others' uncommitted changes, separately."),
 ]
 EntryRef = Annotated[str, typer.Argument(metavar="REF", help="path:line, or an entry's id.")]
+WHEN = "A date, today, yesterday, 7d or a revision."
+At = Annotated[str | None, typer.Option(metavar="WHEN", help=WHEN)]
+Project = Annotated[
+    str | None,
+    typer.Option(metavar="DIR", help="The code that the memory is about, to look up its paths."),
+]
 
 
 def chosen_paths(context: typer.Context) -> list[str]:
@@ -32,13 +38,18 @@ def chosen_paths(context: typer.Context) -> list[str]:
     return list(context.find_root().params.get("paths") or ())
 
 
+def chosen_path(context: typer.Context) -> str | None:
+    """For a command that works on one memory."""
+    path, *others = chosen_paths(context) or (None,)
+    if others:
+        raise typer.BadParameter("this command works on one memory", param_hint="-C")
+    return path
+
+
 def open_memory(context: typer.Context) -> Memory:
     """The memory that -C names, or the one in reach."""
-    paths = chosen_paths(context)
-    if len(paths) > 1:
-        raise typer.BadParameter("this command works on one memory", param_hint="-C")
-    memory = open_path(paths[0] if paths else None)
-    page = _project_page(context, Path(paths[0]).expanduser(), memory) if paths else None
+    memory = open_path(path := chosen_path(context))
+    page = None if path is None else _project_page(context, Path(path).expanduser(), memory)
     return open_path(str(page)) if page else memory
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from memtui.api.shapes import Data, outcome_json
-from memtui.changes.diff import Change
+from memtui.changes.diff import Change, paths_of
 from memtui.language.secrets import mask
 from memtui.memory import Memory
 from memtui.notes.display import one_line, visible
@@ -57,8 +57,7 @@ def entry_line(memory: Memory, entry: Entry) -> str:
 def change_lines(changes: Iterable[Change]) -> list[str]:
     lines = []
     for change in changes:
-        paths = dict.fromkeys(entry.path for entry in (*change.before, *change.after))
-        lines.append(f"{change.id}  {change.kind}  {' → '.join(paths)}")
+        lines.append(f"{change.id}  {change.kind}  {' → '.join(paths_of(change))}")
         if change.kind in ("moved", "reformatted"):
             lines.append(f"    {shown(change.entry)}")
         else:

@@ -9,14 +9,11 @@ import typer
 from memtui.api import shapes
 from memtui.api.recalling import DEFAULT_BUDGET
 from memtui.cli import output
-from memtui.cli.options import Json, chosen_paths, open_memories, open_memory
+from memtui.cli.options import At, Json, chosen_paths, open_memories, open_memory
 from memtui.memory import Memory
 from memtui.notes.tokens import TOKEN_RULE
 
 commands = typer.Typer()
-At = Annotated[
-    str | None, typer.Option(metavar="WHEN", help="A date, today, yesterday, 7d or a revision.")
-]
 
 
 @commands.command()

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from memtui.api import shapes
+from memtui.changes.diff import by_path
 from memtui.cli import output
 from memtui.cli.options import (
     CommitPending,
@@ -126,6 +127,6 @@ def _show(memory: Memory, result: "Reverted", as_json: bool, more: shapes.Data) 
         output.say(*output.conflict_lines(conflict, "as that change left it", "now", "before it"))
     if result.undone and result.paths:
         output.say(f"This takes back “{result.undone}”.")
-    shown = {entry.path for change in result.changes for entry in (*change.before, *change.after)}
+    shown = by_path(result.changes)
     output.say(*(f"file  {path}" for path in result.paths if path not in shown))
     output.print_outcome(memory, result, False)

@@ -11,7 +11,7 @@ import typer
 
 from memtui.api import shapes
 from memtui.audit.report import markdown_text
-from memtui.changes.diff import Change
+from memtui.changes.diff import Change, entries_of
 from memtui.cli import output
 from memtui.cli.checking import finding_lines
 from memtui.cli.options import (
@@ -140,7 +140,7 @@ def _sides(memory: Memory, change: Change) -> Iterator[tuple[str, str]]:
 
 
 def _places(change: Change) -> str:
-    places = (" › ".join((e.path, *e.headings[1:][-1:])) for e in (*change.before, *change.after))
+    places = (" › ".join((e.path, *e.headings[1:][-1:])) for e in entries_of(change))
     return mask(" → ".join(dict.fromkeys(places)))
 
 
