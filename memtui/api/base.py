@@ -3,7 +3,7 @@
 import copy
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -93,6 +93,11 @@ class Base:
                 if found := find_id(ref, entries, "entry"):
                     return found
         raise NotFoundError(f"No entry is called {ref!r}", _REF_HINT)
+
+    def _entries_named(self, refs: Ref | Sequence[Ref]) -> list[Entry]:
+        if isinstance(refs, str | Entry):
+            return [self.entry(refs)]
+        return list(dict.fromkeys(map(self._at_one_moment().entry, refs)))
 
     def _entry_at(self, view: View, name: str, line: int) -> Entry:
         path, paths = posixpath.normpath(name), view.snapshot.paths

@@ -5,7 +5,7 @@ from typing import Literal, Unpack
 
 from memtui.api.base import Base, Ref
 from memtui.errors import MemtuiError
-from memtui.notes.entry import Entry
+from memtui.verdicts.verdict import BAD
 from memtui.writing.action import Outcome, WriteOptions
 
 
@@ -65,13 +65,7 @@ class Editing(Base):
 
         return mark_reference(self._store, path, is_reference, **options)
 
-    def _entries_named(self, refs: Ref | Sequence[Ref]) -> list[Entry]:
-        if isinstance(refs, str | Entry):
-            return [self.entry(refs)]
-        memory = self._at_one_moment()
-        return list(dict.fromkeys(map(memory.entry, refs)))
-
 
 def _require_mark(value: str | None) -> None:
-    if value not in ("wrong", "stale", "noise", None):
+    if value not in (*BAD, None):
         raise MemtuiError(f"{value!r} is no mark", "Use wrong, stale or noise.")

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Unpack
 
 from memtui.api.base import Base, Ref
 from memtui.history.runs import Run
-from memtui.notes.entry import Entry
 from memtui.writing.action import Outcome, WriteOptions
 
 if TYPE_CHECKING:
@@ -47,8 +46,7 @@ class Reverting(Base):
         from memtui.curate.restore import restore
 
         memory = self.pinned()
-        entries = map(memory.entry, [refs] if isinstance(refs, str | Entry) else refs)
-        return restore(memory._view().history, list(dict.fromkeys(entries)), **options)
+        return restore(memory._view().history, memory._entries_named(refs), **options)
 
     def undo(
         self,

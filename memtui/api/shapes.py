@@ -80,8 +80,8 @@ def joint_context_json(several: Memories, found: JointContext) -> Data:
 
     parts = list(zip(several.memories, found.parts, strict=True))
     disagreements = [
-        {"entries": [labelled(several.memories[n], e) for n, _, e in sides], "difference": how}
-        for sides, how in (((a, b), how) for a, b, how in found.disagreements)
+        {"entries": [labelled(several.memories[n], e) for n, _, e in (a, b)], "difference": how}
+        for a, b, how in found.disagreements
     ]
     return {
         "text": found.text,
