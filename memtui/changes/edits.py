@@ -11,7 +11,7 @@ from memtui.changes.sections import neutral_place, section_end
 from memtui.changes.tables import CELL_EDGE
 from memtui.errors import DecisionNeededError, MemtuiError
 from memtui.notes import separated
-from memtui.notes.block import BULLET, ENTRY_KINDS, LINE, Block, item_line
+from memtui.notes.block import BULLET, ENTRY_KINDS, LINE, LINE_END, Block, item_line
 from memtui.notes.document import Document
 from memtui.notes.encoding import readable
 from memtui.notes.entry import Entry
@@ -224,7 +224,7 @@ def _reworded_code(block: Block, edit: Reword, newline: str) -> str:
     """Code keeps its indentation and blank lines, and its fences if the new text has none."""
     text = block.text if edit.text is None else edit.text
     _tidy(text)
-    text = re.sub(r"\r\n?", "\n", readable(text)).strip("\n")
+    text = LINE_END.sub("\n", readable(text)).strip("\n")
     if not text.lstrip(" \t>").startswith(("```", "~~~")):
         opening, *_, closing = block.text.split("\n")
         text = f"{opening}\n{text}\n{closing}"
@@ -239,7 +239,7 @@ def _reworded_code(block: Block, edit: Reword, newline: str) -> str:
 
 
 def _tidy(text: str) -> str:
-    lines = [line.lstrip(" \t") for line in re.split(r"\r\n|\r|\n", readable(text.strip()))]
+    lines = [line.lstrip(" \t") for line in LINE_END.split(readable(text.strip()))]
     if not any(lines):
         raise MemtuiError("An entry needs some text", "To remove an entry, use `memtui rm`.")
     return "\n".join(line for line in lines if line)

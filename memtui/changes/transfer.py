@@ -10,12 +10,12 @@ from memtui.changes.edits import Append, Reword, apply_edits, require_editable, 
 from memtui.changes.moves import move_entry
 from memtui.changes.note_files import link_from_index, start_note
 from memtui.errors import MemtuiError
-from memtui.notes.block import Block
+from memtui.notes.block import LINE_END, Block
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.front_matter import front_matter_field
 from memtui.notes.metadata import Meta
-from memtui.notes.outline import leads, opens_list
+from memtui.notes.outline import ends_in_colon, leads, opens_list
 from memtui.notes.parser import parse_blocks
 from memtui.notes.snapshot import Files, Snapshot
 
@@ -80,7 +80,7 @@ def _has_title(document: Document) -> bool:
 
 def _joined(parts: Sequence[str]) -> str:
     """Outermost first. A label needs no sign after it."""
-    signs = (" " if part.rstrip("*_").endswith((":", "：")) else " › " for part in parts)
+    signs = (" " if ends_in_colon(part) else " › " for part in parts)
     leading = (" ".join(part.split()) + sign for part, sign in zip(parts[:-1], signs, strict=False))
     return "".join([*leading, *parts[-1:]])
 
@@ -193,5 +193,5 @@ def _whole_note(source: Snapshot, path: str, origin: Origin, target: Snapshot, t
         # With no front matter to hold it, the description becomes the title.
         title = f"# {' '.join(description.split())}\n" if description else ""
         head = title or ("" if _has_title(note) else head)
-    text = (f"{head}\n" if head else "") + re.sub(r"\r\n?", "\n", body)
+    text = (f"{head}\n" if head else "") + LINE_END.sub("\n", body)
     return text.encode(errors="surrogateescape")

@@ -39,7 +39,7 @@ class Sighting:
 class Check:
     code: str
     severity: Severity
-    # How far a finding lifts its entries in the audit queue.
+    # How far a finding lifts its entries among the suspects.
     weight: float
     find: Callable[[Scope], Iterable[Sighting]]
     # It questions whether an entry is true, so the verdict `ok` answers it.

@@ -22,9 +22,8 @@ _untrue: WeakKeyDictionary[View, frozenset[Entry]] = WeakKeyDictionary()
 
 def find(scope: Scope) -> Iterator[Sighting]:
     view = scope.view
-    for entry, message in _returned(
-        scope, view.history.derived(_taken_out) | _flagged_and_gone(view)
-    ):
+    gone = view.history.derived(_taken_out) | _flagged_and_gone(view)
+    for entry, message in _returned(scope, gone):
         yield Sighting(entry.block.normal, message, (entry,), removal((entry,)))
     yield from _removed_again(view.history)
 
@@ -32,7 +31,7 @@ def find(scope: Scope) -> Iterator[Sighting]:
 def untrue_again(view: View) -> frozenset[Entry]:
     """The comebacks of what was judged wrong or stale, which no agent should be told."""
     if view not in _untrue:
-        gone = _flagged_and_gone(view) if view.records else {}
+        gone = _flagged_and_gone(view)
         untrue = {n: end for n, end in gone.items() if view.verdicts.by_wording[n].value != "noise"}
         _untrue[view] = frozenset(e for e, _ in (_returned(Scope(view), untrue) if untrue else ()))
     return _untrue[view]
@@ -84,9 +83,9 @@ def _taken_out(history: History) -> dict[int, tuple[int, str]]:
 
 def _flagged_and_gone(view: View) -> dict[int, tuple[int, str]]:
     """The same for wordings that a person judged bad, whoever then took them out."""
-    history, found = view.history, {}
+    found = {}
     for wording, verdict in view.verdicts.by_wording.items() if view.records else ():
-        if verdict.is_bad and (ended := _ended(history, wording)) is not None:
+        if verdict.is_bad and (ended := _ended(view.history, wording)) is not None:
             found[wording] = (
                 ended,
                 f"flagged {verdict.value} on {verdict.at.date()} and taken out of",

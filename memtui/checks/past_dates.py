@@ -79,7 +79,7 @@ def _before(day: date) -> date:
 
 @remembered
 def _days(text: str) -> tuple[NamedDay, ...]:
-    """None for an entry that tells of the past, or says itself that it is over."""
+    """Empty for an entry that tells of the past, or says itself that it is over."""
     is_open = DAY.search(text) and not _OVER.search(text) and not is_incident(text)
     return tuple(named_days(own_words(text))) if is_open else ()
 

@@ -82,10 +82,9 @@ CHECKS = {
 }
 
 
-def run_check(check: Check, scope: Scope, outside: bool = False) -> list[Finding]:
-    find = check.find_outside if outside else check.find
+def run_check(check: Check, scope: Scope) -> list[Finding]:
     repeats: dict[str, list[Sighting]] = {}
-    for sighting in find(scope) if find else ():
+    for sighting in check.find(scope):
         if check.code in _ABOUT_THE_PRESENT and _is_of_its_time(scope.snapshot, sighting):
             sighting = replace(sighting, is_hint=True)
         repeats.setdefault(sighting.key, []).append(sighting)

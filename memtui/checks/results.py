@@ -1,6 +1,7 @@
 """The findings that stand: checks that are off, and findings that were dismissed, are left out."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 from weakref import WeakKeyDictionary
@@ -78,7 +79,9 @@ def every_finding(
         else:
             if check.code not in known:
                 known[check.code] = run_check(check, scope)
-            found += known[check.code] + run_check(check, scope, outside=True)
+            found += known[check.code]
+            if check.find_outside:
+                found += run_check(replace(check, find=check.find_outside), scope)
     return sorted(found, key=_gravest_first)
 
 

@@ -52,7 +52,7 @@ _PASSWORD += r"|(?<![a-z])(?:pwd?|(?-i:PIN))"
 _PASSWORD += r"|(?<=_)pass|(?<![a-z])(?!(?-i:PASS): \S+ (?!for )[a-z=-])pass(?=[:=] ?[a-z]+\d)"
 _KEY = r"secret|token|(?:api|access|secret|private|auth|signing)[ _-]?key|[密秘私]钥|令牌"
 _BARE = rf"[^\s{CJK}，。；、（）]"
-# These three are left for `re` to compile on first use, since that takes a twentieth of a second.
+# These and `_PHRASE` are left for `re` to compile on first use, which takes 50 ms.
 _REST_OF_VALUE = f"{_BARE}+"
 _LABELLED = (
     rf"(?i)(?:(?P<password>{_PASSWORD})|{_KEY})(?![a-z])"

@@ -9,6 +9,7 @@ from typing import Any
 
 from memtui.llm import command, endpoint
 from memtui.llm.reply import (
+    CONTEXT_HINT,
     TICK_SECONDS,
     AnswerError,
     BusyError,
@@ -93,7 +94,7 @@ def _require_whole_prompt(model: ModelSettings, messages: Sequence[Message], usa
     if model.base_url and estimate > _SMALLEST_CONTEXT and 0 < usage.sent < estimate * 0.4:
         raise TooLongError(
             f"Only {usage.sent:,} tokens of about {estimate:,} were read by {model.where}",
-            "Set `context_tokens` to the size of the model's context.",
+            CONTEXT_HINT,
             usage,
         )
 

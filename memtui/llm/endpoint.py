@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from memtui.llm.reply import (
+    CONTEXT_HINT,
     TICK_SECONDS,
     AnswerError,
     BusyError,
@@ -31,7 +32,6 @@ _OVERFLOW = re.compile(r"context[ _](?:length|size|window)|too (?:long|many toke
 _SPENT = re.compile(
     r"insufficient[ _](?:quota|balance|credits|funds)|current quota|credit balance", re.I
 )
-_CONTEXT_HINT = "Set `context_tokens` to the size of the model's context."
 Body = dict[str, Any]
 
 
@@ -157,7 +157,7 @@ def _failure(model: ModelSettings, status: int, details: object, pause: str = ""
     if status in (404, 405) or 300 <= status < 400:
         return SetupError(f"No service from {model.where} {said}", "Check `base_url` and `name`.")
     if status == 413 or (status != 429 and _OVERFLOW.search(str(details))):
-        return TooLongError(f"The prompt is too long for {model.where} {said}", _CONTEXT_HINT)
+        return TooLongError(f"The prompt is too long for {model.where} {said}", CONTEXT_HINT)
     if status in (408, 429) or status >= 500:
         cause = "Too many requests for" if status == 429 else "A server error from"
         seconds = float(pause) if re.fullmatch(r"\d+(\.\d+)?", pause) else None

@@ -13,6 +13,7 @@ Schema = Mapping[str, Any]
 # Called several times a second while a model works. It cancels by raising CancelledError.
 Tick = Callable[[], None]
 TICK_SECONDS = 0.05
+CONTEXT_HINT = "Set `context_tokens` to the size of the model's context."
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class Sendable(Protocol):
         """The folder of the project that the model may look things up in; empty for none."""
 
     def halves(self) -> Sequence["Sendable"]:
-        """Smaller batches, for when this one is too long. None if it cannot be divided."""
+        """Smaller batches, for when this one is too long. Empty if it cannot be divided."""
 
     def send(self, ask: Ask) -> Counter[str]:
         """Ask, and save what is valid. Returns how much was discarded, by reason."""

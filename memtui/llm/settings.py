@@ -49,7 +49,7 @@ class ModelSettings:
     retries: int = 2
     # The prompt and the answer together. The default is the smallest that servers start with.
     context_tokens: int = 4096
-    # The most batches that one dream sends.
+    # The most batches that one dream or reading sends.
     max_calls: int = 20
     # Further fields for the request's body, such as `temperature`.
     extra: Mapping[str, Any] = field(default_factory=dict)

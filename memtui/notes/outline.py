@@ -167,6 +167,10 @@ def titles(document: Document, entry: Entry) -> list[str]:
     return [*entry.headings, *lead_in(document, entry)]
 
 
+def ends_in_colon(text: str) -> bool:
+    return text.rstrip("*_").endswith((":", "："))
+
+
 def is_label(block: Block) -> bool:
     """Whether it is a line such as `Forbidden:`, which gives the list below it its meaning."""
     return block.kind == "paragraph" and bool(LABEL.search(block.text))
@@ -175,14 +179,14 @@ def is_label(block: Block) -> bool:
 def opens_list(block: Block) -> bool:
     """Whether it is a label, or an item like one, and so claims nothing by itself."""
     is_title = is_label(block) and len(block.text) <= _LONGEST_TITLE
-    return is_title or block.text.rstrip("*_").endswith((":", "："))
+    return is_title or ends_in_colon(block.text)
 
 
 def is_bare_label(block: Block) -> bool:
     """Whether it surely says nothing without its list, as a bold rule or a passage may."""
     text = block.text
     is_short = len(text) <= _LONGEST_TITLE and not re.search(r"[.!?]\s|[。！？\n]", text)
-    return is_short and text.rstrip("*_").endswith((":", "："))
+    return is_short and ends_in_colon(text)
 
 
 def forbids(title: str) -> bool:

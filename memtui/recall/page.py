@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from memtui.language.secrets import mask
 from memtui.notes.display import one_line
 from memtui.notes.entry import Entry
+from memtui.notes.outline import ends_in_colon
 from memtui.notes.tokens import estimate_tokens
 from memtui.recall.patterns import match_spans
 
@@ -60,11 +61,7 @@ class Page:
             titles |= self._new_titles(line)
             text = _safe_code(line.text) if _FENCE.search(line.text) else safe(line.text)
             # The end of a lead-in is what says how to read the lines under it.
-            kept = (
-                text
-                if whole or text.rstrip("*_").endswith((":", "："))
-                else clip(text, self._longest, self._topic)
-            )
+            kept = text if whole or ends_in_colon(text) else clip(text, self._longest, self._topic)
             shortened += kept != text
             shown = f"- [{safe(line.label)}] {kept}{safe(line.after)}".rstrip()
             texts.append(f"{'  ' * line.depth}{shown}\n")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from memtui.language.index import SHORTEST_ROOT, Postings, WordIndex
 from memtui.notes.entry import Entry
 from memtui.notes.front_matter import front_matter_field
-from memtui.notes.outline import lead_in
+from memtui.notes.outline import titles
 from memtui.notes.snapshot import Snapshot
 from memtui.notes.text import short_hash
 from memtui.recall.patterns import spellings
@@ -38,8 +38,7 @@ def digest(snapshot: Snapshot, entries: Sequence[Entry]) -> Digest:
         return [
             entry.path.rpartition(".")[0],
             front_matter_field(document, "description"),
-            *entry.headings,
-            *lead_in(document, entry),
+            *titles(document, entry),
         ]
 
     logs = {path for path in {entry.path for entry in entries} if snapshot.role(path) == "log"}

@@ -9,7 +9,7 @@ from memtui import clock
 from memtui.git.log import Commit
 from memtui.history.rows import EntryRows
 from memtui.notes.entry import Entry
-from memtui.notes.outline import lead_in
+from memtui.notes.outline import titles
 from memtui.notes.snapshot import Snapshot
 from memtui.notes.text import fold
 from memtui.recall import patterns
@@ -131,7 +131,7 @@ def _text(_: Snapshot, entry: Entry) -> str:
 
 def _surroundings(snapshot: Snapshot, entry: Entry) -> str:
     """Its file's name, its headings, its lead-in and its metadata."""
-    above = (*entry.headings, *lead_in(snapshot.document(entry.path), entry))
+    above = titles(snapshot.document(entry.path), entry)
     return fold("\0".join(("", entry.path, *above, entry.block.suffix)))
 
 

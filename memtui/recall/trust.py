@@ -7,7 +7,7 @@ from memtui.checks.unsafe_text import injected_order
 from memtui.history.ages import expiry
 from memtui.notes.entry import Entry
 from memtui.notes.lifetimes import can_expire
-from memtui.notes.outline import lead_in
+from memtui.notes.outline import titles
 from memtui.notes.snapshot import Snapshot
 from memtui.view import View
 
@@ -53,7 +53,7 @@ def _is_marked(snapshot: Snapshot, entry: Entry) -> bool:
 
 def _brings_an_order(snapshot: Snapshot, entry: Entry) -> bool:
     """In its own words, or in what is shown with it. No setting or dismissal lets one through."""
-    above = (*entry.headings, *lead_in(snapshot.document(entry.path), entry))
+    above = titles(snapshot.document(entry.path), entry)
     return any(map(injected_order, (entry.block.raw, *above, *snapshot.sources(entry))))
 
 

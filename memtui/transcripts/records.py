@@ -9,9 +9,9 @@ from datetime import datetime
 from typing import Any
 
 from memtui import clock
+from memtui.storage import Json
 from memtui.transcripts.turn import SPEAKERS, NoteWrite, Speaker, typed_words
 
-Json = dict[str, Any]
 _NOT_SAID = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _OTHER_ROLES = ("system", "developer", "tool", "function", "toolresult")
@@ -181,17 +181,13 @@ def _said(block: object, speaker: Speaker) -> str:
 
 def _without_injected(text: str) -> str:
     kept, start = [], 0
-    last_closing = {name: n for n, name in _closings(text)}
+    last_closing = {found[1]: found.start() for found in re.finditer(r"</([\w-]+)>", text)}
     for opening in _INJECTED.finditer(text):
         if opening.start() >= start and last_closing.get(opening[1], 0) > opening.start():
             kept.append(text[start : opening.start()])
             closing = f"</{opening[1]}>"
             start = text.index(closing, opening.start()) + len(closing)
     return typed_words("".join([*kept, text[start:]]))
-
-
-def _closings(text: str) -> Iterator[tuple[int, str]]:
-    return ((found.start(), found[1]) for found in re.finditer(r"</([\w-]+)>", text))
 
 
 def _time(value: object) -> datetime | None:

@@ -11,12 +11,11 @@ from memtui.changes.merge.draft import Dispute, Draft, Kept, find_circle
 from memtui.changes.merge.slots import Slot
 from memtui.changes.merge.tree import Node, indent
 from memtui.errors import MemtuiError
-from memtui.notes.block import BULLET, TYPED_BULLET, Block, item_line
+from memtui.notes.block import BULLET, LINE_END, TYPED_BULLET, Block, item_line
 from memtui.notes.encoding import readable
 from memtui.notes.entry import Entry
 from memtui.notes.text import short_hash
 
-_LINE_END = re.compile(r"\r\n?")
 _STARTS_ITEM = re.compile(rf"[ \t>]*(?:{BULLET}|{TYPED_BULLET})")
 
 
@@ -59,7 +58,7 @@ def _text(nodes: list[Node]) -> str:
     if [node.shape for node in nodes] == ["file"]:
         return nodes[0].path
     parts = (node.block.raw.rstrip("\r\n") + "\n" + node.block.gap for node in nodes)
-    return textwrap.dedent(_LINE_END.sub("\n", readable("".join(parts)))).strip("\n")
+    return textwrap.dedent(LINE_END.sub("\n", readable("".join(parts)))).strip("\n")
 
 
 def _choices(dispute: Dispute, a: list[Node], b: list[Node]) -> tuple[Take, ...]:
@@ -130,7 +129,7 @@ def _checked(conflict: Conflict, dispute: Dispute, decision: Decision) -> Take:
 
 
 def _edited(node: Node, text: str, is_alone: bool) -> Block:
-    text = _LINE_END.sub("\n", readable(text)).strip("\n")
+    text = LINE_END.sub("\n", readable(text)).strip("\n")
     if node.block.kind == "item" and is_alone and not _STARTS_ITEM.match(text):
         marker = node.block.prefix.lstrip()
         text = item_line(marker, text.strip().replace("\n", "\n" + " " * len(marker)))

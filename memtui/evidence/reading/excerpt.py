@@ -71,14 +71,14 @@ class Excerpt:
         return "\n".join(line for path in self._blocks for line in self._lines(path))
 
     def _lines(self, path: str) -> Iterator[str]:
-        snapshot, times = self._view.snapshot, self._view.history.derived(Neighbours)
+        snapshot, neighbours = self._view.snapshot, self._view.history.derived(Neighbours)
         document, role = snapshot.document(path), snapshot.role(path)
         yield f"=== {safe(path)}{'' if role == 'note' else f' ({role})'} ==="
         previous, previous_day = -1, None
         for index in sorted(self._blocks[path]):
             yield from ["…"] if index != previous + 1 else ()
             entry, previous = document.entry_by_index.get(index), index
-            day = clock.local(times.written(entry)).date() if entry else previous_day
+            day = clock.local(neighbours.written(entry)).date() if entry else previous_day
             dated, previous_day = f" {day}" if day != previous_day else "", day
             text = clip(as_shown(document.blocks[index]).rstrip(), self._longest)
             for number, line in enumerate(text.split("\n"), document.lines[index]):

@@ -9,7 +9,7 @@ from memtui.evidence.evidence import Evidence
 from memtui.evidence.reading.doubt import StoredDoubt
 from memtui.language.secrets import mask, mask_keeping_lines
 from memtui.llm.series import InvalidError
-from memtui.notes.block import Block
+from memtui.notes.block import LINE_END, Block
 from memtui.notes.display import visible
 from memtui.notes.entry import Entry
 from memtui.notes.snapshot import Snapshot
@@ -30,7 +30,7 @@ _LOOSE = r"[\s*`]*"
 
 def as_shown(block: Block) -> str:
     """A block and the blank lines after it, line for line, as a model may see them."""
-    return visible(mask_keeping_lines(re.sub(r"\r\n?", "\n", block.raw + block.gap)))
+    return visible(mask_keeping_lines(LINE_END.sub("\n", block.raw + block.gap)))
 
 
 class Quotes:

@@ -92,18 +92,19 @@ class ModelReading:
         return Explorer(Relevance(self._view), self._project)
 
     @cached_property
-    def _has_code(self) -> bool:
-        return bool(self._project and self._project.has_code)
+    def _code(self) -> Project | None:
+        return self._project if self._project and self._project.has_code else None
 
     @cached_property
     def _may_look_up(self) -> bool:
-        return self._has_code and self.model.prompt_tokens >= _LEAST_ROOM_FOR_LOOK_UPS
+        return bool(self._code) and self.model.prompt_tokens >= _LEAST_ROOM_FOR_LOOK_UPS
 
     @cached_property
     def _room(self) -> int:
         """The tokens that one call has for the notes under review."""
         told = estimate_tokens(prompt.instructions(self._may_look_up))
-        shares = 1 + _INDEX + _RELATED + _PROJECT * self._has_code + _LOOKED_UP * self._may_look_up
+        shares = 1 + _INDEX + _RELATED + _PROJECT * bool(self._code)
+        shares += _LOOKED_UP * self._may_look_up
         return int(min(max((self.model.prompt_tokens - told) * _MARGIN / shares, 100), _MOST_NOTES))
 
 
@@ -118,8 +119,7 @@ class _Notes:
 
     @property
     def project(self) -> str:
-        reading = self.reading
-        return str(reading._project.top) if reading._project and reading._has_code else ""
+        return str(code.top) if (code := self.reading._code) else ""
 
     @property
     def entries(self) -> list[Entry]:
@@ -204,10 +204,10 @@ class _Notes:
     @cached_property
     def _data(self) -> str:
         reading, facts = self.reading, ""
-        if reading._project and reading._has_code:
+        if reading._code:
             told = [t for e in self._reviewed for t in reading._unread.told.get(e, ())]
             budget = int(self.room * _PROJECT)
-            facts = project_facts(reading._project, told, budget, reading._may_look_up)
+            facts = project_facts(reading._code, told, budget, reading._may_look_up)
         sections = {"NOTES": self._notes.text, "ELSEWHERE": self._elsewhere.text, "PROJECT": facts}
         texts = (f"# {title}\n{text}" for title, text in sections.items() if text)
         return "\n\n".join([f"Today is {clock.today()}.", *texts])

@@ -21,20 +21,9 @@ from memtui.storage import Json, holding, load_json, save_json, stamp_of
 from memtui.view import View
 
 FORMAT = 1
-_TEXTS = (
-    "path",
-    "kind",
-    "reason",
-    "evidence_path",
-    "quote",
-    "absent",
-    "action",
-    "text",
-    "by",
-    "at",
-)
+_TEXTS = ("path", "kind", "reason", "evidence_path", "quote", "absent", "action", "text", "by")
 _SHAPE = {
-    "doubts": [{"ids": [str], **dict.fromkeys(_TEXTS, str)}],
+    "doubts": [{"ids": [str], **dict.fromkeys(_TEXTS, str), "at": str}],
     "read": {str: str},
     "agreed": [str],
 }
@@ -118,5 +107,5 @@ def _doubt(data: Json) -> StoredDoubt:
     if data["kind"] not in KINDS or data["action"] not in ACTIONS:
         raise ValueError("a doubt has no known kind or action")
     at = datetime.fromisoformat(data["at"]).astimezone()
-    fields = {key: data[key] for key in _TEXTS if key != "at"}
+    fields = {key: data[key] for key in _TEXTS}
     return StoredDoubt(**fields, ids=tuple(data["ids"]), at=at)
