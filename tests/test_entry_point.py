@@ -9,7 +9,7 @@ import pytest
 
 from memtui import Memory, __version__
 from memtui.cli import main
-from memtui.demo.story import FAULTS
+from tests.demo_faults import FAULTS
 from tests.repos import memtui
 
 

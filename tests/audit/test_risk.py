@@ -1,6 +1,6 @@
 from memtui import Memory
 from memtui.demo.build import build_demo
-from memtui.demo.story import FAULTS
+from tests.demo_faults import FAULTS
 
 
 def order(memory, batches=0):
