@@ -95,6 +95,10 @@ class Report:
     view: View = field(compare=False, repr=False)
 
     @property
+    def breakdowns(self) -> dict[str, dict[str, Rate]]:
+        return {name: getattr(self, f"by_{name}") for name in ("writer", "agent", "file", "week")}
+
+    @property
     def growth(self) -> Growth:
         return self.view.history.derived(growth)
 

@@ -108,7 +108,7 @@ def as_markdown(report: Report) -> str:
     lines += [f"- {sentence.strip()}" for sentence in summary if sentence]
     if report.flagged:
         lines += ["", "## Flagged", "", *flagged_lines(report.view, report.flagged)]
-    for title, groups in _breakdowns(report) if report.basis else ():
+    for title, groups in report.breakdowns.items() if report.basis else ():
         lines += ["", f"## By {title}", ""]
         lines.append(f"| {title.title()} | Reviewed | Wrong | Stale | Noise | Unsure | Rate |")
         lines.append("|---|---|---|---|---|---|---|")
@@ -176,7 +176,7 @@ def as_csv(report: Report) -> str:
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(["group", "name", *_COUNTS, "error_rate", "low", "high", "basis"])
     overall = ("all", {describe_window(report.window): report.rate})
-    for title, groups in (overall, *_breakdowns(report)):
+    for title, groups in (overall, *report.breakdowns.items()):
         for name, rate in groups.items():
             shares = (rate.error_rate, *(rate.interval or (None, None)))
             writer.writerow(
@@ -185,11 +185,6 @@ def as_csv(report: Report) -> str:
                 + [report.basis or ""]
             )
     return out.getvalue()
-
-
-def _breakdowns(report: Report) -> Iterator[tuple[str, dict[str, Rate]]]:
-    yield from (("writer", report.by_writer), ("agent", report.by_agent))
-    yield from (("file", report.by_file), ("week", report.by_week))
 
 
 def _cell(text: str) -> str:

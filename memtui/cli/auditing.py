@@ -89,12 +89,7 @@ def report(
     output.warn_of_damage(memory)
     if as_json:
         days = {"since": window.since, "until": window.until}
-        groups = {
-            "by_writer": result.by_writer,
-            "by_agent": result.by_agent,
-            "by_file": result.by_file,
-            "by_week": result.by_week,
-        }
+        groups = {f"by_{name}": rates for name, rates in result.breakdowns.items()}
         output.print_json(
             {**_rate_json(result.rate), "basis": result.basis}
             | {name: day and day.isoformat() for name, day in days.items()}

@@ -129,7 +129,7 @@ class Series:
         )
 
     def run(self, progress: Progress, after_each: Callable[[], object] = lambda: None) -> None:
-        total = len(self.batches)
+        total, stage = len(self.batches), f"Asking {self.model.where}"
         if self.has_more:
             self.remarks.append(f"One pass sends {total} batches at most; the next one goes on.")
         for number, whole in enumerate(self.batches):
@@ -138,13 +138,9 @@ class Series:
                 if self._must_stop:
                     self.remarks.append(f"Stopped at batch {number + 1} of {total}.")
                     return
-                ask = partial(self._ask, partial(progress, self._asking, number, total))
+                ask = partial(self._ask, partial(progress, stage, number, total))
                 waiting[:1] = self._send(waiting[0], ask, f"Batch {number + 1} of {total}")
                 after_each()
-
-    @property
-    def _asking(self) -> str:
-        return f"Asking {self.model.where}"
 
     @property
     def _must_stop(self) -> bool:
