@@ -1,6 +1,7 @@
 """From a path, or from nothing, to the memory that is meant."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -219,8 +220,11 @@ def _without_project_pages(place: Place) -> Place:
     if not (is_mixed and takes_all) or place.root in homes(NATIVE):
         return place
     links = find_links(decode(DiskFolder(place.root).read("MEMORY.md"))[0])
-    linked = (f"{link.target.removesuffix('.md')}.md" for link in links if link.wiki)
-    include = ("MEMORY.md", "memory/**/*.md", *linked)
+    linked = [f"{link.target.removesuffix('.md')}.md" for link in links if link.wiki]
+    # A note that is new, and so not linked yet, must be checked too.
+    folders = sorted({posixpath.dirname(path) for path in linked} - {"", "doc", "docs"})
+    beside = (f"{folder}/*.md" for folder in folders)
+    include = ("MEMORY.md", "memory/**/*.md", "logs/**/*.md", *linked, *beside)
     return replace(place, layout=replace(place.layout, include=include))
 
 

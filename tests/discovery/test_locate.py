@@ -242,3 +242,11 @@ def test_an_agents_settings_lead_to_the_projects_memory(repo, home, monkeypatch)
         Memory()
     folder(home, {".claude/settings.json": '{"autoMemoryDirectory": "~/notes"}'})
     assert (Memory().root, Memory().layout) == (home / "notes", "claude-code")
+
+
+def test_an_index_in_a_code_project_brings_logs_and_new_notes_but_no_manual(repo, monkeypatch):
+    index = {"MEMORY.md": "- [[notes/ci]]\n- [[docs/ops]]\n", "docs/ops.md": "- Ops\n"}
+    notes = {"notes/ci.md": "- Linked\n", "notes/new.md": "- New\n", "logs/day.md": "- Log\n"}
+    repo.commit(PROJECT | index | notes)
+    monkeypatch.chdir(repo.path)
+    assert set(Memory().files()) == {*index, *notes}
