@@ -176,8 +176,15 @@ class _Planner:
         for wording, verdict in self._view.verdicts.by_wording.items():
             if verdict.at.timestamp() >= self._today:
                 (due if self._history.arrived(wording) >= self._start else older).append(wording)
-        new, old = ([self._holder.get(n, n) for n in wordings] for wordings in (due, older))
+        new, old = (list(map(self._last_holder, wordings)) for wordings in (due, older))
         return [fact for fact in self._facts(new) if not self._is_bare_label(fact)], old
+
+    def _last_holder(self, wording: int) -> int:
+        """Words that were fixed today keep their row, which is known by where they last stood."""
+        if wording in self._holder:
+            return self._holder[wording]
+        later = self._history.lineage.descendants([wording])
+        return max(n for n in later if self._history.versions[n].wording == wording)
 
     def _is_bare_label(self, fact: _Fact) -> bool:
         """The label of a long list claims nothing, and is shown with each of its items."""

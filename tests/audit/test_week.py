@@ -101,3 +101,17 @@ def test_the_sample_depends_on_no_suspect(busy):
     memory.dismiss(memory.findings_on(find(memory, "Ship it tomorrow")))
     assert memory.week().sections[0].kind == "note"
     assert [item.entry for item in memory.sample()] == before
+
+
+def test_a_suspect_that_once_moved_keeps_its_row_when_it_is_removed(repo):
+    repo.commit({"a.md": "- Ship the importer tomorrow\n- Use bun\n"}, when="2026-09-01")
+    repo.commit(
+        {"a.md": "- Use bun\n", "b.md": "- Ship the importer tomorrow\n"}, when="2026-09-02"
+    )
+    repo.commit({"c.md": "- Ines owns billing\n"}, when="2026-10-11")
+    memory = repo.open()
+    week = memory.week()
+    memory.flag(week.items[0], "stale")
+    memory.remove(week.items[0].entry)
+    first, *_ = memory.week(earlier=week).items
+    assert (first.entry.place, first.verdict.value) == ("b.md:1", "stale")
