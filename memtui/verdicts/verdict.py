@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from operator import attrgetter
 from typing import Literal, get_args
 
 from memtui.history.history import History
@@ -125,9 +125,7 @@ class _Anchors:
     def __init__(self, history: History) -> None:
         self._history = history
         self._read: dict[tuple[int, str], tuple[Record, list[int], Verdict | None]] = {}
-        self._holders: dict[str, list[int]] = {}
-        for n, version in enumerate(history.versions):
-            self._holders.setdefault(version.normal_hash, []).append(n)
+        self._indexes: dict[str, dict[str, list[int]]] = {}
 
     def read_all(self, records: Iterable[Record]) -> Iterator[tuple[Record, int, Verdict | None]]:
         for record in (record for record in records if record["type"] == "verdict"):
@@ -147,33 +145,28 @@ class _Anchors:
         if (version := self._version(record)) is not None:
             judged = [version]
         else:
-            judged = versions_now(self._history, record, self._by_path.get(record["path"], []))
+            judged = versions_now(self._history, record, self._having("path", record["path"]))
         at, note = datetime.fromisoformat(record["at"]), str(record.get("note", ""))
         value = record["verdict"]
         verdict = None if value == "clear" else Verdict(value, record["by"], at, note)
         return [self._history.versions[n].wording for n in judged], verdict
 
-    @cached_property
-    def _by_path(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for n, version in enumerate(self._history.versions):
-            found.setdefault(version.path, []).append(n)
-        return found
-
-    @cached_property
-    def _exact_holders(self) -> dict[str, list[int]]:
-        """For records from a memtui that told formatting from wording in another way."""
-        holders: dict[str, list[int]] = {}
-        for n, version in enumerate(self._history.versions):
-            holders.setdefault(version.text_hash, []).append(n)
-        return holders
+    def _having(self, field: str, value: str) -> list[int]:
+        """The versions with that value in a field."""
+        if field not in self._indexes:
+            index: dict[str, list[int]] = {}
+            for n, own in enumerate(map(attrgetter(field), self._history.versions)):
+                index.setdefault(own, []).append(n)
+            self._indexes[field] = index
+        return self._indexes[field].get(value, [])
 
     def _version(self, record: Record) -> int | None:
         """Which of the versions with these words the record meant."""
         history, versions = self._history, self._history.versions
         is_removal = record.get("about") == "removal"
-        alike = self._holders.get(str(record.get("normal")))
-        alike = alike or self._exact_holders.get(record["hash"], [])
+        alike = self._having("normal_hash", str(record.get("normal")))
+        # For records from a memtui that told formatting from wording in another way.
+        alike = alike or self._having("text_hash", record["hash"])
         alike = [n for n in alike if (versions[n].kind == "removed") == is_removal]
         here = [n for n in alike if versions[n].path == record["path"]]
         commit = history.lineage.number.get(record["commit"] or "unknown")
