@@ -9,8 +9,7 @@ import typer
 from memtui.api import shapes
 from memtui.api.recalling import DEFAULT_BUDGET
 from memtui.cli import output
-from memtui.cli.options import At, Json, chosen_paths, open_memories, open_memory
-from memtui.memory import Memory
+from memtui.cli.options import At, Json, chosen_paths, open_memories, open_memory, open_path
 from memtui.notes.tokens import TOKEN_RULE
 
 commands = typer.Typer()
@@ -37,7 +36,7 @@ def search(
     query = " ".join(words)
     require_valid(query)
     paths: Sequence[str | None] = chosen_paths(context) or (None,)
-    memories = {path: Memory(path).pinned() for path in paths}
+    memories = {path: open_path(path).pinned() for path in paths}
     found = [
         (path, memory, entry)
         for path, memory in memories.items()

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from memtui.api import shapes
-from memtui.audit.report import markdown_text
 from memtui.changes.diff import Change, entries_of
 from memtui.cli import output
 from memtui.cli.checking import finding_lines
@@ -200,6 +199,8 @@ def _comment(memory: Memory, branch: BranchReview) -> list[str]:
 
 def _inert(text: str) -> str:
     """A word joiner, which shows as nothing, keeps a host from acting on the text."""
+    from memtui.audit.report import markdown_text
+
     return _LIVE_ON_A_HOST.sub(
         lambda m: r"\$" if m[0] == "$" else f"{m[0]}&#8288;", markdown_text(text)
     )

@@ -60,7 +60,7 @@ _HOLDERS_READ = 1_000_000
 _MANY = 100
 
 
-class _Found(NamedTuple):
+class _OwnSignals(NamedTuple):
     """What is kept for an entry. It holds on any day."""
 
     # A source is a path and a block's position, so that its file is read only when it is quoted.
@@ -75,7 +75,7 @@ class Signals:
     def __init__(self, history: History) -> None:
         self._history, self._snapshot = history, history.snapshot
         self._neighbours = Neighbours(history, steady=True)
-        self._known: dict[tuple[str, int], _Found] = {}
+        self._known: dict[tuple[str, int], _OwnSignals] = {}
         self._compared = 0
         self._sections: dict[str, dict[tuple[str, ...], float]] = {}
 
@@ -100,7 +100,7 @@ class Signals:
     def _entry_at(self, at: tuple[str, int]) -> Entry:
         return self._snapshot.document(at[0]).entry_by_index[at[1]]
 
-    def _find(self, entry: Entry) -> _Found:
+    def _find(self, entry: Entry) -> _OwnSignals:
         self._compared += 1
         if self._compared > _MANY:
             self._neighbours.expect_many()
@@ -110,7 +110,7 @@ class Signals:
             *self._against(entry, near),
             *summaries.outgrown(self._snapshot, self._neighbours, entry),
         ]
-        return _Found(list(map(_to_keep, signals)), self._left_open(entry))
+        return _OwnSignals(list(map(_to_keep, signals)), self._left_open(entry))
 
     def on(self, entry: Entry, sources: bool = True) -> list[Signal]:
         """Without their `sources`, no other file is read."""

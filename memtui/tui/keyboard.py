@@ -81,7 +81,7 @@ class Keyboard:
         if action := next(here, None):
             self._start(action.name, pressed_at)
         elif elsewhere := {s: a for s, own in SCOPES.items() for a in own if key in a.keys}:
-            why = f"{key_name(key)} does nothing here. It works in: {', '.join(elsewhere)}"
+            why = f"{key_name(key)} does nothing here. Help lists it under: {', '.join(elsewhere)}"
             app.say(line(why, "caution"))
             if all(action.name in OPENING_A_FIELD for action in elsewhere.values()):
                 typeahead.ignore_text()
