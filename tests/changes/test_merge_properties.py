@@ -3,6 +3,7 @@
 import random
 import re
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -23,18 +24,34 @@ def keys(side):
     return found
 
 
+# The tests ask different things of the same merges, so each is worked out once.
+@cache
+def triple(seed):
+    author = Author(seed)
+    base = author.memory()
+    return seed, written(base), written(author.changed(base)), written(author.changed(base))
+
+
+@cache
+def conflicts(base, a, b, policy):
+    return merge(base, a, b, policy).conflicts
+
+
+@pytest.fixture(scope="module", autouse=True)
+def forget_merges():
+    yield
+    for kept in (triple, conflicts, decided):
+        kept.cache_clear()
+
+
 @pytest.fixture
 def triples(scaled):
-    def make(seed):
-        author = Author(seed)
-        base = author.memory()
-        return seed, written(base), written(author.changed(base)), written(author.changed(base))
-
-    return map(make, range(scaled(ROUNDS)))
+    return map(triple, range(scaled(ROUNDS)))
 
 
+@cache
 def decided(base, a, b, policy, take):
-    asked = merge(base, a, b, policy).conflicts
+    asked = conflicts(base, a, b, policy)
     decisions = {c.id: Decision(take if take in c.choices else "a") for c in asked}
     return a.with_files(merge(base, a, b, policy, decisions).files), asked
 
