@@ -80,8 +80,8 @@ ROUTES = [
     ("own", "2 @", "See the memory as it was"),
     ("own", "/ =gone enter enter enter", "Go to"),
     ("own", "3", "TimelineTab"),
-    ("own", "3 g j r", "Revert"),
-    ("own", "3 g j r d", "RevertPage"),
+    ("own", "3 g r", "Revert"),
+    ("own", "3 g r d", "RevertPage"),
     ("own", "4 p", "DreamTab"),
     ("own", "4 p X", "Drop the waiting proposals?"),
     ("own", "4 p @Billing a", "Which is right?"),
@@ -202,6 +202,11 @@ def is_allowed(app, key):
     return not (key == "enter" and shown(app) == "Commands")
 
 
+def traced(memory):
+    every = [*memory.entries(), *memory.removed()]
+    return {event.entry.text for entry in every for event in memory.blame(entry)}
+
+
 def start_at(number):
     """A few routes run by default, and all under `-m soak`."""
     goal = ROUTES[number][2]
@@ -236,9 +241,9 @@ async def test_random_keys_never_crash_or_lose_an_entry(memories, number):
                 own.commit({f"agent-{n}.md": f"- {fact}\n"})
                 await app.poll()
     assert own.git("status", "--short") in ("", *["M team.md"] * ("+team.md" in steps))
-    memory = own.open().pinned()
-    every = [*memory.entries(), *memory.removed()]
-    assert written <= {event.entry.text for entry in every for event in memory.blame(entry)}
+    # Where a merge took the branch's words, blame follows those. The memory's own are just before.
+    now, merges = own.open().pinned(), own.git("rev-list", "--merges", "HEAD").split()
+    assert written <= traced(now).union(*(traced(now.at(f"{merge}^")) for merge in merges))
     own.git("fsck")
 
 
