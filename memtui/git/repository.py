@@ -1,6 +1,7 @@
 """Run git in one repository. Paths in and out are relative to the memory root."""
 
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -15,6 +16,7 @@ from memtui.errors import GitError
 from memtui.processes import stop
 
 _PATHS_PER_COMMAND = 200
+_HASH = re.compile(rb"[0-9a-f]{40}|[0-9a-f]{64}")
 # Git sets these for its hooks. Inherited, they would point every command at the hook's repository.
 _HOOK_VARIABLES = (
     *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"),
@@ -163,6 +165,8 @@ class Repository:
         return name, rest.partition(">")[0]
 
     def hash_name(self) -> str:
+        if head := self.head():
+            return "sha1" if len(head) == 40 else "sha256"
         return self.text("rev-parse", "--show-object-format")
 
     def remotes(self) -> list[str]:
@@ -176,7 +180,18 @@ class Repository:
         return self.text("rev-parse", *wanted, check=False) or None
 
     def head(self) -> str | None:
-        return self.resolve("HEAD")
+        plain = self._plain_branch()
+        return plain[1] if plain else self.resolve("HEAD")
+
+    def _plain_branch(self) -> tuple[str, str] | None:
+        """The checked-out branch and its commit, if both are plain files. Every view asks."""
+        with suppress(OSError):
+            named = os.fsdecode((self.git_dir / "HEAD").read_bytes()).rstrip("\n")
+            if (branch := named.removeprefix("ref: refs/heads/")) != named:
+                commit = (self.common_dir / "refs/heads" / branch).read_bytes().strip()
+                if _HASH.fullmatch(commit):
+                    return branch, commit.decode()
+        return None
 
     def merge_base(self, first: str, second: str) -> str | None:
         return self.text("merge-base", first, second, check=False) or None
@@ -186,6 +201,8 @@ class Repository:
 
     def branch(self) -> str | None:
         """None when HEAD is detached."""
+        if plain := self._plain_branch():
+            return plain[0]
         return self.text("symbolic-ref", "--quiet", "--short", "HEAD", check=False) or None
 
     def operation(self) -> str | None:
