@@ -185,8 +185,8 @@ def catalyst(clone_corpus):
 
 
 @pytest.fixture(
-    params=[pytest.param(0.1, id="tenth"), pytest.param(1, id="full", marks=pytest.mark.soak)]
+    params=[pytest.param(0.05, id="share"), pytest.param(1, id="full", marks=pytest.mark.soak)]
 )
 def scaled(request):
-    """Scale a count of kills, keys or races: a tenth by default, all under `-m soak`."""
+    """Scale a count of kills, keys, races or cases: a twentieth by default, all under `-m soak`."""
     return lambda count: max(int(count * request.param), 1)

@@ -21,7 +21,7 @@ def project_of(store: Store, folder: Path | None = None) -> Project | None:
     known = opened.get(folder)
     if folder not in opened or (known and not known.is_current()):
         top = folder or project_folder(store.root)
-        opened[folder] = Project(top, _repository(top), store) if top else None
+        opened[folder] = Project(top, _repository(top, store.repository), store) if top else None
     return opened[folder]
 
 
@@ -65,8 +65,10 @@ def _by_id(listing: Path, name: str) -> Path | None:
     return None
 
 
-def _repository(top: Path) -> Repository | None:
+def _repository(top: Path, own: Repository) -> Repository | None:
     """None where git will not open it, since a witness is never a reason to fail."""
+    if top == own.top and not own.plain:
+        return Repository(top, own.git_dir, own.common_dir)
     try:
         return Repository.discover(top)
     except GitError:
