@@ -41,8 +41,10 @@ class View:
         )
         self._history: History | None = None
         self._at: dict[str | None, View] = {}
+        self.rows = EntryRows(store, self.snapshot)
         if earlier and self.same_memory_as(earlier):
-            self.snapshot, self._history = earlier.snapshot, earlier._history
+            self.snapshot, self.rows = earlier.snapshot, earlier.rows
+            self._history = earlier._history
 
     def at(self, commit: str | None) -> "View":
         """The memory at any commit, merged or not, with today's verdicts. None is before all."""
@@ -95,16 +97,12 @@ class View:
     def load_history(self, progress: Progress | None = None) -> History:
         if self._history is None:
             lineage = self._tracer.trace(self.head, self.snapshot, progress)
-            self._history = History(self.store, lineage, self.snapshot)
+            self._history = History(self.store, lineage, self.rows)
         return self._history
 
     @property
     def history(self) -> History:
         return self.load_history()
-
-    @cached_property
-    def rows(self) -> EntryRows:
-        return EntryRows(self.store, self.snapshot)
 
     def around(self, entry: Entry) -> Snapshot:
         """A snapshot with `entry`'s file as it was then, or as it is now if git never had that."""

@@ -16,7 +16,6 @@ from memtui.history.store import Store
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
 from memtui.notes.outline import have_one_subject
-from memtui.notes.snapshot import Snapshot
 
 T = TypeVar("T")
 Writer = Literal["session", "dream", "person"]
@@ -54,10 +53,10 @@ class Loss:
 class History:
     """Immutable. `snapshot` is the work tree, which the lineage ends with."""
 
-    def __init__(self, store: Store, lineage: Lineage, snapshot: Snapshot) -> None:
+    def __init__(self, store: Store, lineage: Lineage, rows: EntryRows) -> None:
         self.store = store
         self.lineage = lineage
-        self.snapshot = snapshot
+        self.rows, self.snapshot = rows, rows.snapshot
         self.versions = lineage.versions
         self._people = {name.casefold() for name in store.config.people}
         self._derived: dict[object, Any] = {}
@@ -67,10 +66,6 @@ class History:
         if build not in self._derived:
             self._derived[build] = build(self)
         return cast(T, self._derived[build])
-
-    @cached_property
-    def rows(self) -> EntryRows:
-        return EntryRows(self.store, self.snapshot)
 
     @cached_property
     def runs(self) -> list[Run]:

@@ -50,16 +50,13 @@ class Words:
 
     @cached_property
     def index(self) -> WordIndex:
-        return self._index(steady=False)
+        rows = self._history.rows
+        return WordIndex(rows, rows.parts(_postings), partial(around, self._snapshot))
 
     @cached_property
     def steady(self) -> WordIndex:
         """A little less exact, so that its answers can be `kept`."""
-        return self._index(steady=True)
-
-    def _index(self, steady: bool) -> WordIndex:
-        rows = self._history.rows
-        return WordIndex(rows, rows.parts(_postings), partial(around, self._snapshot), steady)
+        return self.index.steadied()
 
     def stamp(self, path: str) -> object:
         """Changes with a file, and with when its entries were written."""

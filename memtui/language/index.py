@@ -103,7 +103,6 @@ class WordIndex:
     """`parts` are the postings of one stretch of `entries` after another, made with `around`.
 
     Only the words that are asked about are unpacked, and only the entries found are read.
-    A `steady` index rounds its counts, so that a few more entries change few of its answers.
     """
 
     def __init__(
@@ -111,17 +110,13 @@ class WordIndex:
         entries: Sequence[Entry],
         parts: Sequence[Postings] | None = None,
         around: Around = lambda entry: (),
-        steady: bool = False,
     ) -> None:
-        self.entries, self._around, self._is_steady = entries, around, steady
+        self.entries, self._around, self._is_steady = entries, around, False
         self._parts = parts = [Postings.of(entries, around)] if parts is None else parts
         self.starts = list(accumulate((len(part.lengths) for part in parts), initial=0))
         self._pair_sizes = [2 * part.lengths.itemsize for part in parts]
-        size = sum(part.size for part in parts)
-        length = sum(sum(part.lengths) for part in parts) / max(size, 1)
-        if steady:
-            size, length = rounded(size, _SIZE_BITS), rounded(round(length), _SIZE_BITS)
-        self.size, self.usual_length = size, length or 1
+        self.size = sum(part.size for part in parts)
+        self.usual_length = sum(sum(part.lengths) for part in parts) / max(self.size, 1) or 1
         self._noting = threading.local()
         self._known_weights = lru_cache(maxsize=4096)(self._weigh)
         self._subject_weights = lru_cache(maxsize=4096)(self._weigh_subject)
@@ -131,6 +126,14 @@ class WordIndex:
         self._holder_count = cache(lambda word: self.as_counted(self.count(word)))
         self._strength = cache(self._saturate)
         self._words_at = cache(self._read_words)
+
+    def steadied(self) -> "WordIndex":
+        """With its counts rounded, so that a few more entries change few of its answers."""
+        steady = WordIndex(self.entries, self._parts, self._around)
+        steady._shelf, steady._words_at, steady._is_steady = self._shelf, self._words_at, True
+        steady.size = rounded(self.size, _SIZE_BITS)
+        steady.usual_length = rounded(round(self.usual_length), _SIZE_BITS) or 1
+        return steady
 
     @contextmanager
     def noting(self) -> Iterator[Asked]:

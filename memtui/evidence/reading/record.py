@@ -12,9 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from memtui.evidence.reading.doubt import ACTIONS, KINDS, Doubt, StoredDoubt
-from memtui.evidence.reading.quotes import Quotes
 from memtui.history.store import Store
-from memtui.llm.series import InvalidError
 from memtui.notes.entry import Entry
 from memtui.project.project import Project
 from memtui.storage import Json, holding, load_json, save_json, stamp_of
@@ -72,6 +70,9 @@ def standing_doubts(view: View, project: Project | None) -> dict[Entry, Doubt]:
 
 @lru_cache(maxsize=1)
 def _standing(view: View, project: Project | None, stamp: str) -> dict[Entry, Doubt]:
+    from memtui.evidence.reading.quotes import Quotes
+    from memtui.llm.series import InvalidError
+
     quotes = Quotes(view.snapshot, project)
     standing: dict[Entry, Doubt] = {}
     for stored in load_record(view.store).doubts:
@@ -85,7 +86,8 @@ def _standing(view: View, project: Project | None, stamp: str) -> dict[Entry, Do
 
 def entries_of(view: View, doubt: StoredDoubt) -> list[Entry]:
     """Those that still read as they did."""
-    by_id = view.snapshot.by_id
+    notes = view.snapshot.documents([doubt.path]).values()
+    by_id = {entry.id: entry for note in notes for entry in note.entries}
     return [by_id[name] for name in doubt.ids if name in by_id]
 
 
