@@ -1,7 +1,7 @@
 """Duplicates in bulk. A copied note or folder, or notes that overlap, are one fault."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
 from memtui.changes.edits import Edit, Remove
 from memtui.changes.note_files import remove_note
@@ -14,7 +14,7 @@ from memtui.language.prose import word_count
 from memtui.notes.display import count
 from memtui.notes.document import Document
 from memtui.notes.entry import Entry
-from memtui.notes.links import is_pointer
+from memtui.notes.links import Link, find_links, is_pointer
 from memtui.notes.outline import leads_others, opens_list, subject
 from memtui.notes.snapshot import Files, Snapshot
 
@@ -34,13 +34,20 @@ def whole_copies(scope: Scope) -> dict[str, str]:
     for note in notes:
         for words in set(said[note.path]):
             holders.setdefault(words, []).append(note)
+    linked = cache(partial(_linked, scope))
+
+    def standing(note: Document) -> tuple[int, bool, int, str]:
+        """The least is the one to keep: the fuller, then the one that is linked."""
+        return -len(note.entries), note.path not in linked(), len(note.path), note.path
+
     found: dict[str, str] = {}
     for note in notes:
         if len(said[note.path]) < A_RUN or scope.notes.is_form(note.path):
             continue
         others = min((holders[words] for words in said[note.path]), key=len)
         fuller = (other for other in others[:_MOST_HOLDERS] if _is_copy(snapshot, note, other))
-        if original := min(fuller, key=partial(_standing, snapshot), default=None):
+        original = min(fuller, key=standing, default=None)
+        if original and standing(original) < standing(note):
             found[note.path] = original.path
     return found
 
@@ -51,15 +58,19 @@ def _normal_texts(snapshot: Snapshot, path: str) -> list[str]:
 
 def _is_copy(snapshot: Snapshot, note: Document, other: Document) -> bool:
     is_loaded = snapshot.role(note.path) == "index" or snapshot.layout.is_always_loaded(note.path)
-    if other is note or is_loaded or _standing(snapshot, note) < _standing(snapshot, other):
+    if other is note or is_loaded:
         return False
     a, b = (subject(each, each.entries[0]).qualifiers for each in (note, other))
     return not (a and b and a != b) and _contents(note) <= _contents(other)
 
 
-def _standing(snapshot: Snapshot, note: Document) -> tuple[int, bool, int, str]:
-    """The least is the one to keep: the fuller, then the one that is linked."""
-    return -len(note.entries), note.path not in snapshot.backlinks, len(note.path), note.path
+def _linked(scope: Scope) -> set[str | None]:
+    by_file = scope.per_file(_links_in).items()
+    return {scope.snapshot.resolve(link, path) for path, links in by_file for link in links}
+
+
+def _links_in(snapshot: Snapshot, path: str) -> list[Link]:
+    return [link for entry in snapshot.document(path).entries for link in find_links(entry.text)]
 
 
 def _contents(note: Document) -> set[object]:
