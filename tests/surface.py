@@ -73,10 +73,11 @@ def json_keys(folder):
     conflict = run("resolve")["conflicts"][0]
     run("resolve", conflict["id"], "--take", "a")
     ref = run("search", "release train")["entries"][0]["id"]
-    for command in ("ls", "diff", "report", "snapshot"):
+    for command in ("ls", "diff", "report", "snapshot", "suspects"):
         run(command)
-    for command in ("blame", "trace", "context", "ask"):
+    for command in ("blame", "trace", "context", "ask", "evidence"):
         run(command, ref)
+    run("review", "HEAD")
     run("flag", ref, "ok")
     fixable = next(finding for finding in run("check")["findings"] if finding["fix"])
     run("fix", fixable["id"], "--dry-run")
