@@ -1,6 +1,7 @@
 """All the evidence on one entry, best first."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -90,8 +91,9 @@ def _instruction(
     if project not in known:
         files = instruction_files(view.store, None, project)
         known[project] = [rule for file in files for rule in file.entries]
-    rule = max(known[project], key=lambda e: index.likeness(entry.text, e.text), default=None)
-    if rule and index.likeness(entry.text, rule.text) >= _LIKE_A_RULE:
+    likeness = partial(index.likeness, entry.text, least=_LIKE_A_RULE)
+    rule = max(known[project], key=lambda e: likeness(e.text), default=None)
+    if rule and likeness(rule.text) >= _LIKE_A_RULE:
         words = tuple(index.matching_words(entry.text, rule.text))
         yield Evidence("project", rule.path, rule.line, rule.text, None, "an instruction", words)
 

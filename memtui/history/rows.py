@@ -14,7 +14,7 @@ from memtui.notes.text import short_hash
 
 T = TypeVar("T")
 # Smaller groups are quicker to work out again after a change, and larger ones to look through.
-_USUAL_GROUP_BYTES = 2**16
+_GROUP_BYTES = 2**16
 
 
 class EntryRows(Sequence[Entry]):
@@ -104,13 +104,16 @@ class EntryRows(Sequence[Entry]):
 
     @cached_property
     def _groups(self) -> dict[str, list[str]]:
-        """By first file. A file's own name and size say whether it ends one, so few ever shift."""
+        """By first file. One ends when it is full, or by chance, so that few ever shift."""
         groups: dict[str, list[str]] = {}
-        first = ""
+        first, held = "", 0
         for path in self.snapshot.paths:
-            groups.setdefault(first := first or path, []).append(path)
-            draw = crc32(path.encode("utf-8", "surrogatepass")) % _USUAL_GROUP_BYTES
-            if draw < len(self.snapshot.document(path).data):
+            size = len(self.snapshot.document(path).data)
+            if not first or held + size > _GROUP_BYTES:
+                first, held = path, 0
+            groups.setdefault(first, []).append(path)
+            held += size
+            if crc32(path.encode("utf-8", "surrogatepass")) % (4 * _GROUP_BYTES) < size:
                 first = ""
         return groups
 

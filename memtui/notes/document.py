@@ -123,7 +123,8 @@ class Document:
     @cached_property
     def front_matter(self) -> dict[str, Any]:
         """The YAML fields, with every scalar as a string. For reading only: never written back."""
-        if not self.blocks or self.blocks[0].kind != "front_matter":
+        # Most files can be told by their first bytes, in any encoding, without being parsed.
+        if b"-" not in self.data[:8] or not self.blocks or self.blocks[0].kind != "front_matter":
             return {}
         import yaml
 

@@ -21,7 +21,7 @@ NOTES = {
 
 @pytest.fixture(autouse=True)
 def notes(repo, monkeypatch):
-    monkeypatch.setattr(rows, "_USUAL_GROUP_BYTES", 1)
+    monkeypatch.setattr(rows, "_GROUP_BYTES", 1)
     repo.commit(NOTES)
 
 
@@ -50,7 +50,7 @@ def test_answers_after_changes_are_those_of_an_empty_cache_in_any_grouping(repo,
     repo.commit({"bees.md": None, "a.md": "- Deploys moved from Friday to Monday\n", "old.md": ""})
     kept = answers(repo)
     shutil.rmtree(cache_folder())
-    monkeypatch.setattr(rows, "_USUAL_GROUP_BYTES", 2**30)
+    monkeypatch.setattr(rows, "_GROUP_BYTES", 2**30)
     assert before != kept == answers(repo)
 
 
