@@ -27,7 +27,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 # All that tests take from the environment. It is short, since each git that starts gets a copy.
-INHERITED = ("MEMTUI_CORPUS", "TMPDIR", "LANG", "LC_ALL", "LD_LIBRARY_PATH", "SYSTEMROOT")
+INHERITED = (
+    "MEMTUI_CORPUS",
+    "MEMTUI_PROMISE",
+    "TMPDIR",
+    "LANG",
+    "LC_ALL",
+    "LD_LIBRARY_PATH",
+    "SYSTEMROOT",
+)
 INHERITED_PREFIXES = ("PYTEST_", "TEXTUAL_SNAPSHOT_")
 PATH = os.pathsep.join([os.path.dirname(shutil.which("git") or ""), os.defpath])
 RAM_DISK = "/dev/shm"
