@@ -55,6 +55,25 @@ def wait(child):
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
+def run_to_the_last_process(work):
+    """The status of a child that does `work`, once every process that it started has ended too."""
+    ended, alive = os.pipe()
+    start = subprocess.Popen.__init__
+
+    def start_holding_the_pipe(*arguments, pass_fds=(), **options):
+        start(*arguments, pass_fds=(*pass_fds, alive), **options)
+
+    def child():
+        subprocess.Popen.__init__ = start_holding_the_pipe
+        work()
+
+    status = wait(start_child(child))
+    os.close(alive)
+    with open(ended, "rb") as pipe:
+        pipe.read()
+    return status
+
+
 def in_child(work):
     """What `work` returns, in a process that may keep the hooks that it adds."""
     with tempfile.TemporaryFile(buffering=0) as answer:

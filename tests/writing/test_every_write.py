@@ -16,7 +16,7 @@ from memtui.curate.sync import Synced
 from memtui.errors import MemtuiError
 from memtui.writing.landing import UNCHANGED
 from tests.repos import Repo
-from tests.writing.faults import at_step, die, each_step, in_child, start_child, wait, wait_for_git
+from tests.writing.faults import at_step, die, each_step, in_child, run_to_the_last_process
 from tests.writing.writes import WRITES
 
 KILLS, RACES = 15, 10
@@ -41,10 +41,6 @@ class Site:
     def act(self):
         with self.repo.open() as memory:
             return self.action(memory)
-
-    def restart(self):
-        wait_for_git(self.home)
-        self.repo.open().close()
 
     def git_dirs(self):
         return [Repo(path.parent) for path in self.home.rglob("objects")]
@@ -118,10 +114,10 @@ def check_kill(site, step, delay, start, end):
         at_step(lambda *_: next(steps) == step, threading.Timer(delay, die).start if delay else die)
         site.act()
 
-    status = wait(start_child(doomed))
+    status = run_to_the_last_process(doomed)
     print(f"A kill {delay:.3f} s after step {step} gave the status {status}")
     assert status in (0, -signal.SIGKILL)
-    site.restart()
+    site.repo.open().close()
     now = site.files(), site.memory(), site.stored()
     if site.write.has_stages or start[1] == end[1]:
         is_unfinished = now != end
