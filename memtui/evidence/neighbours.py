@@ -31,7 +31,7 @@ _NO_STANCE = stance("")
 
 
 class Neighbours:
-    """Get it through `history.derived`."""
+    """Get it through `history.derived`. `Signals` has a `steady` one, to keep its answers."""
 
     def __init__(self, history: History, steady: bool = False) -> None:
         self._history, self._is_steady = history, steady

@@ -104,7 +104,7 @@ class Words:
         history, lineage = self._history, self._history.lineage
         times = zip(lineage.commits, history.landed, strict=True)
         commits = [(commit.hash, landed) for commit, landed in times if commit.hash]
-        settled = lineage.steps[len(commits) - 1].version_count if commits else 0
+        settled = lineage.made_before(len(commits))
         pending = lineage.steps[-1].files if len(commits) < len(lineage.commits) else {}
         stamp = short_hash(len(commits), pending, lineage.commits[-1].time, length=32)
         stamps = {version.path: stamp for version in lineage.versions[settled:]}

@@ -34,14 +34,13 @@ class Symbols:
         return self._cache.revised("project symbols", str(self._project.top), self._up_to_date)
 
     def _up_to_date(self, old: _ByFile | None) -> _ByFile:
-        project, new = self._project, {}
+        project, known, new = self._project, old or {}, {}
         for path in sorted(filter(source.may_use_symbols, project.files), key=_unlikeliness):
             with suppress(OSError):
                 status = os.lstat(f"{project.top}/{path}")
                 stamp = f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size}"
-                known = old.get(path) if old else None
-                is_same = known and known[0] == stamp
-                new[path] = known if known and is_same else (stamp, self._read_symbols(path))
+                was, held = known.get(path, ("", ""))
+                new[path] = stamp, held if was == stamp else self._read_symbols(path)
         return old if old is not None and new == old else new
 
     def _read_symbols(self, path: str) -> str:
